@@ -1,0 +1,6 @@
+"""`python -m provenance`."""
+
+from provenance.cli.app import main
+
+if __name__ == "__main__":
+    main()

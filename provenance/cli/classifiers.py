@@ -1,0 +1,6 @@
+"""Commands."""
+
+import typer
+
+app = typer.Typer()
+evaluate = typer.Typer()

@@ -1,0 +1,1 @@
+"""The SQLite store: tables and queries. No other package holds SQL."""

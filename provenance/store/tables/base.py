@@ -1,0 +1,7 @@
+"""What the tables share."""
+
+from datetime import UTC, datetime
+
+
+def now() -> datetime:
+    return datetime.now(UTC)

@@ -1,0 +1,1 @@
+"""Text as words: pure functions shared by the generator, the decoder and the log matcher."""

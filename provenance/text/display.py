@@ -1,0 +1,20 @@
+"""Users' text made safe to show."""
+
+import re
+
+# Control characters (escape codes among them), bidirectional overrides and lone surrogates.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """The text with a visible stand-in for each character that a terminal would obey. Offsets are unchanged."""
+    return _UNSAFE.sub(lambda match: " " if match[0] in "\r\f\v" else "\ufffd", text)
+
+
+def one_line(text: str, width: int | None = None) -> str:
+    line = " ".join(printable(text if width is None else text[: 8 * width]).split())
+    return line if width is None or len(line) <= width else line[: width - 1] + "…"
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

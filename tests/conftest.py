@@ -1,0 +1,51 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+from provenance.workflows.workspace import Workspace
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # test workers already use every core
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("PROVENANCE_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def workspace(home):
+    return Workspace.open(home)
+
+
+class Result(subprocess.CompletedProcess):
+    @property
+    def rows(self):
+        return [json.loads(line) for line in self.stdout.splitlines()]
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Runs the command in this process, through the same entry point as a user."""
+    import io
+
+    from provenance.cli import shared
+    from provenance.cli.app import main
+
+    def run(*arguments, stdin=""):
+        data = stdin if isinstance(stdin, bytes) else stdin.encode()
+        monkeypatch.setattr(sys, "argv", ["provenance", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+        shared.console.cache_clear()
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as exit:
+            main()
+        return Result(arguments, exit.value.code, *capsys.readouterr())
+
+    return run
