@@ -1,0 +1,31 @@
+"""Infer the role of a request by the method that the settings name."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from provenance.errors import ProvenanceError
+from provenance.roles.classifier import ROLES, classify
+from provenance.roles.decision import RoleDecision, RoleSource, Turns
+from provenance.settings import Settings
+
+if TYPE_CHECKING:
+    from provenance.generation.model import LanguageModel
+
+__all__ = ["RoleDecision", "RoleSource", "infer_role"]
+
+
+def infer_role(
+    settings: Settings, request: str, context: Turns = (), *, load_model: Callable[[], "LanguageModel"]
+) -> RoleDecision:
+    """The role of `request`, read after the turns of `context`. Only the meta-prompt calls `load_model`."""
+    method, known = settings.inference.method, settings.role_names == ROLES
+    if method == "classifier" and not known:
+        raise ProvenanceError(
+            f"The classifier knows only the roles {' and '.join(ROLES)}, in that order; "
+            'set the inference method to "auto" or "meta-prompt" for other roles.'
+        )
+    if known and method != "meta-prompt":
+        return classify(request, context)
+    from provenance.roles.meta_prompt import ask_model
+
+    return ask_model(load_model(), settings.roles, request, context)
