@@ -1,0 +1,1 @@
+"""Style classifiers: which co-authorship class a text resembles. Only neural/ needs torch."""

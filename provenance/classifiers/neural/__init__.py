@@ -1,0 +1,1 @@
+"""Classifiers on a Hugging Face encoder."""
