@@ -1,0 +1,1 @@
+"""Marked text from a Hugging Face causal model (torch)."""

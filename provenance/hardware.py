@@ -1,0 +1,57 @@
+"""Choosing a device and a dtype, and loading pretrained models quietly. Torch is imported only when called for."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from provenance.errors import ProvenanceError
+from provenance.text.display import one_line
+
+if TYPE_CHECKING:
+    import torch
+
+
+def choose_device(name: str = "auto") -> "torch.device":
+    import torch
+
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    try:
+        return torch.zeros(1, device=name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise ProvenanceError(f'This machine has no device "{name}"; set the device to "auto" or "cpu".') from error
+
+
+def choose_dtype(device: "torch.device", name: str = "auto") -> "torch.dtype":
+    """bfloat16 where the hardware computes in it. Never float16 unasked: models trained in bfloat16 overflow it."""
+    import torch
+
+    if name != "auto":
+        return {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}[name]
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    elif device.type == "mps":
+        native = torch.backends.mps.is_macos_or_newer(14, 0)
+    else:
+        native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return torch.bfloat16 if native else torch.float32
+
+
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    """Around `from_pretrained` calls: turns their many failures into one sentence."""
+    from huggingface_hub.utils import logging as hub_logging
+    from transformers.utils import logging
+
+    hub_logging.set_verbosity_error()
+    logging.set_verbosity_error()
+    try:
+        yield
+    except OSError as error:
+        raise ProvenanceError(
+            f'Cannot load the model "{name}": check its name and the network, or give a folder that holds its files.'
+        ) from error
+    except (ValueError, ImportError, RuntimeError) as error:
+        raise ProvenanceError(
+            f'Cannot use the model "{name}" ({one_line(str(error), 160)}); choose another.'
+        ) from error
