@@ -15,6 +15,15 @@ class Excuse(StrEnum):
 
 
 @dataclass(frozen=True)
+class Excused:
+    """A stretch that was left out when the verdict was reached."""
+
+    start: int
+    end: int
+    excuse: Excuse
+
+
+@dataclass(frozen=True)
 class Passage:
     """A stretch that carries a role's mark. Its edges are approximate."""
 
@@ -24,6 +33,7 @@ class Passage:
     p_value: float  # for the whole document, over all keys, roles and windows
     key: str  # fingerprint
     words: int
+    caution: int = 10  # its scheme's: rarity is stated this many times more cautiously than the p-value
     excuse: Excuse | None = None
     counts_as: str | None = None  # the editing role, where the log shows that this was mostly the writer's own text
 
@@ -75,9 +85,10 @@ class Evidence:
 
     words: int
     has_key: bool
-    p_value: float = 1.0  # of the strongest mark, significant or not
+    p_value: float = 1.0  # of the strongest mark outside the excused stretches, significant or not
     passages: tuple[Passage, ...] = ()
     log: tuple[LogMatch, ...] = ()
+    excused: tuple[Excused, ...] = ()
     unspaced: int = 0  # characters of scripts that are not scored
     disguises: int = 0  # invisible characters and look-alike letters inside Latin words
 

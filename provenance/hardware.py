@@ -1,5 +1,6 @@
 """Choosing a device and a dtype, and loading pretrained models quietly. Torch is imported only when called for."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -40,11 +41,16 @@ def choose_dtype(device: "torch.device", name: str = "auto") -> "torch.dtype":
 @contextmanager
 def loading(name: str) -> Iterator[None]:
     """Around `from_pretrained` calls: turns their many failures into one sentence."""
+    from huggingface_hub.utils import enable_progress_bars
     from huggingface_hub.utils import logging as hub_logging
     from transformers.utils import logging
 
     hub_logging.set_verbosity_error()
     logging.set_verbosity_error()
+    # Downloads keep their progress bars, which this switch turns off too.
+    logging.disable_progress_bar()
+    if sys.stderr.isatty():
+        enable_progress_bars()
     try:
         yield
     except OSError as error:

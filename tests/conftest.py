@@ -49,3 +49,20 @@ def cli(monkeypatch, capsys):
         return Result(arguments, exit.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """The folder of a random causal model with a chat template."""
+    from tests.tiny import save_tiny_model
+
+    return str(save_tiny_model(tmp_path_factory.mktemp("tiny-model")))
+
+
+@pytest.fixture
+def key(workspace):
+    """A stored layered key that is the same in every run."""
+    from provenance.watermark.keys import layered_key
+    from provenance.workflows.keys import add_key
+
+    return add_key(workspace, layered_key(workspace.settings.role_names, b"test key"))

@@ -28,7 +28,7 @@ class Reply:
         key: Key | None = None,
         role: str = "",
     ) -> None:
-        self.prompt, self.sampling, self.rng = prompt, sampling, rng
+        self.prompt, self.sampling, self.rng, self.key = prompt, sampling, rng, key
         self.marker = key and key.mark.marker(role, int(rng.integers(key.mark.sub_keys)), model.vocabulary)
         self.tokens: list[int] = []
         self.finish_reason: str | None = None  # "stop", "length" or "cancelled"

@@ -7,6 +7,9 @@ from typing import Any
 import torch
 from transformers.cache_utils import Cache, DynamicCache, DynamicLayer, DynamicSlidingWindowLayer
 
+from provenance.errors import ProvenanceError
+
+_CACHE_NAMES = "cache", "past_key_values", "cache_params", "state"  # by model and by version of transformers
 _PREFILL_TOKENS = 1024  # in one forward pass, padding included
 _SPARE_COLUMNS = 128
 
@@ -15,9 +18,12 @@ def rows_for(model: Any) -> "BatchedRows | SeparateRows":
     inputs = inspect.signature(model.forward).parameters
     kinds = {type(layer) for layer in DynamicCache(config=model.config).layers}
     plain = kinds <= {DynamicLayer, DynamicSlidingWindowLayer} and not getattr(model, "_is_stateful", False)
-    if plain and {"position_ids", "past_key_values", "logits_to_keep"} <= set(inputs):
-        return BatchedRows(model)
-    return SeparateRows(model)
+    cache_name = next((name for name in _CACHE_NAMES if name in inputs), None)
+    if not cache_name:
+        raise ProvenanceError("This model keeps no cache between tokens, so it is too slow to use; choose another.")
+    if plain and {"position_ids", "logits_to_keep"} <= set(inputs):
+        return BatchedRows(model, cache_name)
+    return SeparateRows(model, cache_name)
 
 
 class BatchedRows:
@@ -26,8 +32,8 @@ class BatchedRows:
     transformers' own cache copies itself for every token and cannot take a new row; this one writes in place.
     """
 
-    def __init__(self, model: Any) -> None:
-        self._model = model
+    def __init__(self, model: Any, cache_name: str) -> None:
+        self._model, self._cache_name = model, cache_name
         self.lengths: list[int] = []
         self._end = 0  # the buffers' first free column
         self._buffers: list[torch.Tensor] = []  # keys, then values, for each layer: (rows, heads, columns, size)
@@ -87,9 +93,9 @@ class BatchedRows:
             input_ids=torch.tensor(tokens, device=device),
             attention_mask=positions >= 0,
             position_ids=positions[:, -len(tokens[0]) :].clamp(min=0),
-            past_key_values=cache,
             use_cache=True,
             logits_to_keep=1,
+            **{self._cache_name: cache},
         )
         return torch.as_tensor(output.logits[:, -1])
 
@@ -111,8 +117,8 @@ class _View(DynamicLayer):
 class SeparateRows:
     """For models whose state is not plain keys and values, such as Mamba: each row keeps the model's own cache."""
 
-    def __init__(self, model: Any) -> None:
-        self._model = model
+    def __init__(self, model: Any, cache_name: str) -> None:
+        self._model, self._cache_name = model, cache_name
         self.lengths: list[int] = []
         self._states: list[dict[str, Any]] = []
 
@@ -131,9 +137,7 @@ class SeparateRows:
 
     def _forward(self, row: int, tokens: list[int]) -> torch.Tensor:
         output = self._model(torch.tensor([tokens], device=self._model.device), use_cache=True, **self._states[row])
-        self._states[row] = {
-            name: output[name] for name in ("past_key_values", "cache_params", "state") if name in output
-        }
+        self._states[row] = {self._cache_name: output[self._cache_name]}
         self.lengths[row] += len(tokens)
         return torch.as_tensor(output.logits[0, -1])
 

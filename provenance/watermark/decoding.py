@@ -43,7 +43,7 @@ def decode_units(words: Words, units: Units, key: Key, alpha: float, keys: int =
         role = key.roles[window.row // key.mark.sub_keys]
         for first, last in search.take(window):
             start, end = int(units.starts[first]), int(units.ends[last - 1])
-            found.append(Passage(start, end, role, window.p_value, key.fingerprint, 0))
+            found.append(Passage(start, end, role, window.p_value, key.fingerprint, 0, key.mark.caution))
         window = search.best_window()
     passages: list[Passage] = []
     for passage in sorted(found, key=lambda passage: passage.start):

@@ -63,7 +63,10 @@ def status_of(stored: StoredKey, in_use: Key | None) -> str:
 
 
 def new_key(workspace: Workspace) -> Key:
-    key = _fresh_key(workspace)
+    return add_key(workspace, _fresh_key(workspace))
+
+
+def add_key(workspace: Workspace, key: Key) -> Key:
     with workspace.database.write() as session:
         session.add(_row(StoredKey(key, now(), None)))
     return key

@@ -1,0 +1,46 @@
+"""Stretches inside quotation marks. Curled and straight marks are read alike, by what stands around them."""
+
+import re
+
+from provenance.text.words import Span
+
+_MARK = re.compile("[\"“”„«»'‘’‚‹›]")
+_SINGLE = "'‘’‚‹›"
+_BEFORE_OPENING = "([{—–-:*_>\"“„«'‘"
+_LONGEST = 8000  # characters; marks further apart are strays
+
+
+def quotations(text: str) -> list[Span]:
+    """Spans in the order in which they close. They may nest."""
+    spans: list[Span] = []
+    unclosed: dict[bool, list[int]] = {True: [], False: []}
+    last_opening = {True: 0, False: 0}
+    last_single: int | None = None  # its index in spans, until another single mark opens
+    for match in _MARK.finditer(text):
+        at, single = match.start(), match[0] in _SINGLE
+        before, after = text[at - 1 : at] or " ", text[at + 1 : at + 2] or " "
+        stack = unclosed[single]
+        if before.isspace() and after.isspace():  # as in French
+            opens = match[0] in "“„«‘‚‹" or (match[0] in "\"'" and not stack)
+        else:
+            opens = (before.isspace() or before in _BEFORE_OPENING) and not after.isspace() and after not in ".,;:)"
+        if opens:
+            # A quotation of several paragraphs opens each one and closes only the last.
+            carries_on = stack and before == "\n" and "\n\n" not in text[last_opening[single] : at].rstrip()
+            if not (carries_on and stack[-1] <= last_opening[single]):
+                stack.append(at)
+            last_opening[single] = at
+            last_single = None if single else last_single
+        elif after.isalnum() and single:
+            continue  # an apostrophe
+        elif stack:
+            start = stack.pop()
+            if at - start <= _LONGEST:
+                last_single = len(spans) if single else last_single
+                spans.append((start, at + 1))
+        elif single and last_single is not None:
+            # What seemed to close the quotation was a possessive, as in 'the students' work'.
+            start, end = spans[last_single]
+            if text[end - 2] in "sS" and at - start <= _LONGEST:
+                spans[last_single] = start, at + 1
+    return spans
