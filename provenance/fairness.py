@@ -35,9 +35,9 @@ def excused_stretches(
     """
     suspect = inside(words.starts, found)
     own = fingerprints(words) if len(template) or len(shared) else template
-    in_template = _covered(len(words), _among(own, template), margin=0, gap=3, shortest=_RUN)
+    in_template = _covered(len(words), among(own, template), margin=0, gap=3, shortest=_RUN)
     # Sampling leaves holes, and stops short of a shared stretch's ends.
-    in_shared = _covered(len(words), _among(own, shared), margin=_SAMPLED, gap=4 * _SAMPLED, shortest=_SHORTEST_SHARED)
+    in_shared = _covered(len(words), among(own, shared), margin=_SAMPLED, gap=4 * _SAMPLED, shortest=_SHORTEST_SHARED)
     quotes = [span for span in quotations(words.text) if _word_count(words, span) >= _SHORTEST_QUOTATION]
     quoted = inside(words.starts, [*quotes, *blocks]) & ~in_template
     in_shared &= ~in_template & ~quoted
@@ -77,12 +77,13 @@ def shared_among(
     """Those of the sorted `suspects` that at least so many submitters hand in. `documents` number their submitter."""
     pairs = [np.zeros(0, np.int64)]
     for submitter, own in documents:
-        if len(held := own[_among(own, suspects)]):
+        if len(held := own[among(own, suspects)]):
             pairs.append(np.searchsorted(suspects, held) << 32 | submitter)
     return suspects[np.bincount(np.unique(np.concatenate(pairs)) >> 32, minlength=len(suspects)) >= submitters]
 
 
-def _among(values: Fingerprints, known: Fingerprints) -> NDArray[np.intp]:
+def among(values: Fingerprints, known: Fingerprints) -> NDArray[np.intp]:
+    """The indexes of the values that are in the sorted `known`."""
     if not len(known):
         return np.zeros(0, np.intp)
     return np.flatnonzero(known.take(np.searchsorted(known, values), mode="clip") == values)

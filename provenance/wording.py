@@ -1,7 +1,7 @@
 """Every sentence that states a finding, written once for the command line, the app and the reports."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from provenance.evidence import Evidence, Excuse, LogMatch, Passage
 from provenance.text.display import counted
@@ -142,3 +142,11 @@ def expected_false_alarms(documents: int, alpha: float) -> str:
     expected = documents * alpha
     figure = f"{expected:,.0f}" if expected >= 10 else f"{float(f'{expected:.2g}'):.10f}".rstrip("0").rstrip(".")
     return f"At most {figure} false watermark findings are expected among {counted(documents, 'document')}."
+
+
+def tally(counts: Mapping[str, int]) -> str:
+    """Such as "2 creative, 38 no mark", with findings first."""
+    ordered = sorted(counts, key=lambda verdict: (not is_finding(verdict), verdict))
+    return (
+        ", ".join(f"{counts[verdict]:,} {label(verdict)}" for verdict in ordered if counts[verdict]) or "no documents"
+    )

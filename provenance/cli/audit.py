@@ -1,5 +1,151 @@
-"""Commands."""
+"""`audit` and `audits`."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from provenance.cli.ingest import Encoding, TextColumn, print_reconciliation
+from provenance.cli.shared import Config, Json, open_workspace, print_json, print_table, progress_bar, say
+from provenance.text.display import counted
+from provenance.verdicts import MAX_ALPHA, Verdict, is_finding
+
+if TYPE_CHECKING:
+    from provenance.workflows.audit import AuditRun
+    from provenance.workflows.findings import Audit, Finding
+    from provenance.workflows.workspace import Workspace
+
 app = typer.Typer()
+_ROWS = 50  # a longer table lists findings only, and this many at most
+
+
+def _check_alpha(alpha: float | None) -> float | None:
+    if alpha is not None and not 0 < alpha <= MAX_ALPHA:
+        raise typer.BadParameter(f"it must be above 0 and at most {MAX_ALPHA}.")
+    return alpha
+
+
+Alpha = Annotated[
+    float | None, typer.Option(callback=_check_alpha, help="The chance per document of a false watermark finding.")
+]
+
+
+@app.command()
+def audit(
+    context: typer.Context,
+    paths: Annotated[list[Path] | None, typer.Argument(help="Files, folders or zips; - is standard input.")] = None,
+    name: Annotated[str | None, typer.Option(help="Name the audit, or add to the one with this name.")] = None,
+    alpha: Alpha = None,
+    template: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Text that everyone was given.")] = None,
+    allow: Annotated[list[str] | None, typer.Option(metavar="ROLE", help="A role that the policy allows.")] = None,
+    log: Annotated[bool | None, typer.Option("--log/--no-log", help="Consult the generation log.")] = None,
+    classifier: Annotated[str | None, typer.Option(metavar="NAME", help="A trained style classifier.")] = None,
+    no_classifier: Annotated[bool, typer.Option("--no-classifier", help="Give no style hint.")] = False,
+    encoding: Encoding = None,
+    text_column: TextColumn = None,
+    as_json: Json = False,
+    config: Config = None,
+) -> None:
+    """Check documents for the assistant's mark and logged replies.
+
+    A named audit keeps the options of its last run, and does only the work that is new.
+    """
+    if not paths and name is None:
+        context.fail("Give files or folders, or the --name of an earlier audit.")
+    from provenance.workflows import audit as workflow
+
+    workspace = open_workspace(config)
+    choices = workflow.Choices(
+        alpha,
+        log,
+        "" if no_classifier else classifier,
+        workflow.read_template(workspace, template) if template else None,
+        tuple(allow) if allow else None,
+    )
+    with progress_bar() as show:
+        run = workflow.audit(
+            workspace, paths or (), name, choices, encoding=encoding, text_column=text_column, on_progress=show
+        )
+    if as_json:
+        _print_lines(workspace, run)
+    else:
+        print_findings(workspace, run.audit)
+    print_reconciliation(run.reconciliation)
+    _say_totals(run)
+    raise typer.Exit(1 if run.reconciliation.not_checked else 0)
+
+
+@app.command()
+def audits(as_json: Json = False, config: Config = None) -> None:
+    """List the stored audits."""
+    from provenance.wording import tally
+    from provenance.workflows.findings import list_audits
+
+    found = list_audits(open_workspace(config))
+    if as_json:
+        for each in found:
+            revision = each.revision and each.revision.number
+            fields = {"id": each.id, "name": each.name, "created_at": each.created_at.isoformat(), "revision": revision}
+            print_json(fields | {"finished": each.finished, "verdicts": each.counts})
+    elif found:
+        print_table(
+            ["Id", "Name", "Started", "Verdicts"],
+            [
+                (str(a.id), a.name, f"{a.created_at:%Y-%m-%d}", tally(a.counts) if a.finished else "unfinished")
+                for a in found
+            ],
+        )
+    else:
+        say("There are no audits yet; start one with `provenance audit FOLDER`.")
+
+
+def print_findings(workspace: "Workspace", audit: "Audit") -> None:
+    from itertools import islice
+
+    from rich.text import Text
+
+    from provenance import wording
+    from provenance.workflows.findings import findings
+
+    revision, total = audit.finished_revision(), audit.counts.total()
+    listed = (f for f in findings(workspace, revision) if total <= _ROWS or is_finding(f.verdict) or f.evidence.excused)
+    shown = sorted(islice(listed, _ROWS), key=lambda finding: not is_finding(finding.verdict))
+
+    def verdict(finding: "Finding") -> Text:
+        if wording.is_alarm(finding.verdict, revision.options.allowed_roles):
+            return Text(finding.verdict, "bold yellow")
+        return Text(wording.label(finding.verdict) + " (allowed)" * is_finding(finding.verdict))
+
+    if shown:
+        print_table(["Document", "Verdict", "Evidence"], [(f.name, verdict(f), f.reason) for f in shown])
+    if len(shown) < total:
+        say(
+            f"{counted(total - len(shown), 'other document is', 'other documents are')} not listed; --json gives them all."
+        )
+
+
+def _print_lines(workspace: "Workspace", run: "AuditRun") -> None:
+    from provenance.workflows.findings import findings, unchecked_json
+
+    for finding in findings(workspace, run.audit.finished_revision()):
+        print_json(finding.as_json())
+    for source in run.reconciliation.not_checked:
+        print_json(unchecked_json(source.name, source.reason, source.submitter))
+
+
+def _say_totals(run: "AuditRun") -> None:
+    from provenance import wording
+
+    revision, counts = run.audit.finished_revision(), run.audit.counts
+    if run.revised:
+        say(f"This is revision {revision.number}; earlier findings are kept. {revision.cause}")
+    if not counts:
+        return
+    say(f"Verdicts: {wording.tally(counts)}.")
+    if counts[Verdict.NO_KEY]:
+        say("There is no key here; get the operator's, and run `provenance keys import`.")
+    else:
+        say(wording.expected_false_alarms(counts.total(), revision.options.alpha))
+    say(revision.log_sentence)
+    say(f"Review it with: provenance --open {shlex.quote(run.audit.name)}")

@@ -1,6 +1,6 @@
 """From documents to watermark and log evidence, with the fairness rules applied."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -9,6 +9,7 @@ import numpy as np
 from provenance.documents import Document
 from provenance.evidence import Evidence, Excused, LogMatch, Passage
 from provenance.fairness import Fingerprints, blank, excused_stretches, fingerprints
+from provenance.store.documents import documents_after
 from provenance.text.folding import count_disguises
 from provenance.text.words import Words, split_words
 from provenance.verdicts import MAX_ALPHA
@@ -19,6 +20,7 @@ from provenance.workflows.workspace import Workspace
 
 Found = TypeVar("Found", Passage, LogMatch)
 _NONE: Fingerprints = np.zeros(0, np.uint64)
+_BATCH_CHARACTERS = 1_000_000
 _SHORTEST_SHOWN = 30  # characters of an excused stretch that a passage must cover to be shown there
 
 
@@ -91,3 +93,14 @@ def with_excused(
                 else:
                     shown.append(replace(part, added_words=min(part.added_words, last - first)))
     return tuple(sorted(shown, key=lambda found: found.start))
+
+
+def batches(workspace: Workspace, audit_id: int, after: int = 0) -> Iterator[dict[int, Document]]:
+    """An audit's documents by id, a few at a time, so that memory does not grow with the audit."""
+    while True:
+        with workspace.database.read() as session:
+            batch = dict(documents_after(session, audit_id, after, _BATCH_CHARACTERS))
+        if not batch:
+            return
+        yield batch
+        after = max(batch)

@@ -21,7 +21,9 @@ from provenance.store.tables.log import GenerationRow
 from provenance.text.words import split_words
 from provenance.watermark.decoding import decode
 from provenance.watermark.keys import Key
+from provenance.wording import mark_strength
 from provenance.workflows.keys import marking_key
+from provenance.workflows.log import get_generation
 from provenance.workflows.log_index import index_generations
 from provenance.workflows.roles import infer_role
 from provenance.workflows.workspace import Workspace
@@ -211,6 +213,12 @@ class Assistant:
                 self.cancel(job)
             if self.busy:
                 self.step()
+
+    def summary(self, result: Generation) -> str:
+        role = get_generation(self.workspace, result.generation_id).role_in_words
+        strength = mark_strength(result.p_value, self.workspace.settings.audit.alpha)
+        cut = " It was cut off at the length limit." if result.finish_reason == "length" else ""
+        return f"Role: {role}. Mark: {strength}. Logged as {result.generation_id}.{cut}"
 
     @cached_property
     def _engine(self) -> "Engine":
