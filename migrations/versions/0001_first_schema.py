@@ -44,7 +44,11 @@ def upgrade() -> None:
         sa.Column("finish_reason", sa.String(), nullable=True),
         sa.Column("claimed_user", sa.String(), nullable=True),
         sa.Column("own_share", sa.Float(), nullable=True),
+        sa.Column("writer_share", sa.Float(), nullable=True),
         sa.Column("erased_at", sa.DateTime(), nullable=True),
+        sa.Column("indexed_bytes", sa.Integer(), server_default="-1", nullable=False),
+        sa.Column("sources", sa.JSON(), nullable=True),
+        sa.Column("origins", sa.LargeBinary(), nullable=True),
         sa.Column("context", sa.JSON(), nullable=False),
         sa.Column("request", sa.String(), nullable=False),
         sa.Column("reply", sa.String(), nullable=False),
@@ -53,6 +57,18 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("generation", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_generation_created_at"), ["created_at"], unique=False)
+        batch_op.create_index(
+            "ix_generation_readable",
+            ["created_at", "erased_at"],
+            unique=False,
+            sqlite_where=sa.text("erased_at IS NULL"),
+        )
+        batch_op.create_index(
+            "ix_generation_unindexed",
+            ["created_at"],
+            unique=False,
+            sqlite_where=sa.text("erased_at IS NULL AND indexed_bytes != length(CAST(reply AS BLOB))"),
+        )
 
     op.create_table(
         "key",
@@ -69,6 +85,7 @@ def upgrade() -> None:
         sa.Column("retired_at", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("fingerprint"),
     )
+    op.create_table("posting", sa.Column("entry", sa.Integer(), nullable=False), sa.PrimaryKeyConstraint("entry"))
     op.create_table(
         "revision",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -93,13 +110,17 @@ def upgrade() -> None:
         "source",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("audit_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.LargeBinary(), nullable=True),
         sa.Column("name", sa.String(), nullable=False),
+        sa.Column("place", sa.String(), nullable=False),
+        sa.Column("line", sa.Integer(), nullable=True),
         sa.Column("sha256", sa.String(), nullable=True),
         sa.Column("outcome", sa.String(), nullable=False),
         sa.Column("reason", sa.String(), nullable=True),
         sa.Column("submitter", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(["audit_id"], ["audit.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("audit_id", "key"),
     )
     with op.batch_alter_table("source", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_source_audit_id"), ["audit_id"], unique=False)
@@ -109,6 +130,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("audit_id", sa.Integer(), nullable=False),
         sa.Column("source_id", sa.Integer(), nullable=True),
+        sa.Column("key", sa.LargeBinary(), nullable=True),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("sha256", sa.String(), nullable=False),
         sa.Column("submitter", sa.String(), nullable=True),
@@ -116,7 +138,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["audit_id"], ["audit.id"], ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["source_id"], ["source.id"], ondelete="SET NULL"),
         sa.PrimaryKeyConstraint("id"),
-        sa.UniqueConstraint("audit_id", "name", "sha256"),
+        sa.UniqueConstraint("audit_id", "key"),
         sqlite_autoincrement=True,
     )
     with op.batch_alter_table("document", schema=None) as batch_op:

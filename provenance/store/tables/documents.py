@@ -22,23 +22,28 @@ class SourceRow(SQLModel, table=True):
     """One line of the reconciliation: a file, an archive's member, or a row that could not be read."""
 
     __tablename__ = "source"
+    __table_args__ = (UniqueConstraint("audit_id", "key"),)
 
     id: int | None = Field(default=None, primary_key=True)
     audit_id: int = Field(foreign_key="audit.id", ondelete="CASCADE", index=True)
+    key: bytes | None = None  # equal for the same file met again
     name: str
-    sha256: str | None = None  # of the file's bytes
+    place: str = ""  # the absolute path, through archives
+    line: int | None = None  # for a row
+    sha256: str | None = None  # of the file's bytes; None for a table of rows
     outcome: str  # "read", "ignored" or "not_checked"
-    reason: str | None = None
+    reason: str | None = None  # for a file that was read: what of it was not
     submitter: str | None = None
 
 
 class DocumentRow(SQLModel, table=True):
     __tablename__ = "document"
-    __table_args__ = (UniqueConstraint("audit_id", "name", "sha256"), {"sqlite_autoincrement": True})
+    __table_args__ = (UniqueConstraint("audit_id", "key"), {"sqlite_autoincrement": True})
 
     id: int | None = Field(default=None, primary_key=True)
     audit_id: int = Field(foreign_key="audit.id", ondelete="CASCADE", index=True)
     source_id: int | None = Field(default=None, foreign_key="source.id", ondelete="SET NULL", index=True)
+    key: bytes | None = None  # equal for the same document met again
     name: str
     sha256: str  # of the extracted text, as UTF-8
     submitter: str | None = None

@@ -1,0 +1,146 @@
+"""Which reader a file needs. A reader is a module here with `read(data, options) -> Extracted`."""
+
+import importlib
+import re
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any
+
+from provenance.documents import Layout
+from provenance.errors import ProvenanceError
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
+
+HEAD = 1024  # bytes that `identify` needs
+
+# Reasons that several readers give.
+DAMAGED = "It is damaged or cut short; download it or ask for it again."
+TOO_LARGE_FOR_MEMORY = "Reading it takes more memory than there is; open it and save it again, or split it."
+PASSWORD_PROTECTED = "It is password-protected; ask for a copy without a password."
+APPLE_PAGES = "It is an Apple Pages document; ask for it as docx or pdf."
+ONLY_A_LINK = "It holds only a link; download the document that it points to."
+
+
+class Format(StrEnum):
+    TEXT = "plain"
+    MARKDOWN = "markdown"
+    TEX = "tex"
+    HTML = "html"
+    RTF = "rtf"
+    OFFICE = "office"  # docx or odt, told apart by what the zip holds
+    PDF = "pdf"
+    RECEIPT = "receipt"
+    TABLE = "rows"  # many documents, streamed by `batch`
+
+
+@dataclass(frozen=True)
+class Options:
+    encoding: str | None
+    file_mb: int
+    characters: int
+
+
+@dataclass(frozen=True)
+class Extracted:
+    text: str
+    layout: Layout = field(default_factory=Layout)
+
+
+def layout_from(fields: dict[str, Any]) -> Layout:
+    """The inverse of `asdict` followed by JSON."""
+    return Layout(tuple(fields["pages"]), tuple(map(tuple, fields["quotes"])), tuple(fields["notes"]))
+
+
+def _by_extension(table: dict[str, str]) -> dict[str, str]:
+    return {f".{ending}": value for endings, value in table.items() for ending in endings.split()}
+
+
+_READABLE = _by_extension(
+    {
+        "txt text": Format.TEXT,
+        "md markdown mdown rmd qmd": Format.MARKDOWN,
+        "tex latex ltx": Format.TEX,
+        "html htm xhtml": Format.HTML,
+        "jsonl ndjson json csv tsv": Format.TABLE,
+    }
+)
+_UNREADABLE = _by_extension(
+    {
+        "pages": APPLE_PAGES,
+        "jpg jpeg png gif bmp tif tiff heic heif webp": "It is an image; run OCR on it, or ask for the original file.",
+        "xlsx xlsm xls ods numbers": "It is a workbook; if it holds one text a row, save it as CSV.",
+        "pptx ppt odp key": "It is a presentation; export it as pdf.",
+        "7z rar tar tgz bz2 xz": "It is an archive other than zip; unpack it and add the files.",
+        "gdoc url webloc lnk": ONLY_A_LINK,
+    }
+)
+_BINARY = {".docx", ".docm", ".dotx", ".doc", ".odt", ".ott", ".pdf", ".rtf"}
+_EXTENSION = re.compile(r"\.(?=\d?[a-z])[a-z0-9]{1,10}$")  # "essay v1.2" has none
+_WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)", re.IGNORECASE)
+_JSON_ROWS = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
+_PDF = re.compile(rb"(\xef\xbb\xbf)?\s*%PDF-\d")
+_CONTROL = re.compile(rb"[\x01-\x08\x0e-\x1a]")
+
+
+def identify(name: str, head: bytes) -> Format:
+    """Content counts before the extension, which people change."""
+    name = name.rpartition("/")[2].lower().strip()
+    match = _EXTENSION.search(name.removesuffix(".gz"))
+    ending = match[0] if match else ""
+    if not head:
+        raise ProvenanceError("The file is empty; ask for it again.")
+    if _PDF.match(head) or (ending == ".pdf" and b"%PDF-" in head):
+        return Format.PDF
+    if ending in _UNREADABLE:
+        raise ProvenanceError(_UNREADABLE[ending])
+    if head.startswith(b"PK\x03\x04"):
+        return Format.OFFICE
+    if head.lstrip().startswith(b"{\\rtf"):
+        return Format.RTF
+    if head.startswith(b"\xd0\xcf\x11\xe0"):
+        if ending == ".docx":
+            raise ProvenanceError("It is password-protected, or an old Word file; save it as docx without a password.")
+        raise ProvenanceError("It is in Word's old binary format; open it and save it as docx.")
+    if head.startswith((b"\xff\xd8\xff", b"\x89PNG", b"GIF8")):
+        raise ProvenanceError(_UNREADABLE[".png"])
+    if head.startswith(b"\x1f\x8b"):
+        if ending and _READABLE.get(ending) != Format.TABLE:
+            raise ProvenanceError(_UNREADABLE[".tar"])
+        return Format.TABLE
+    if ending in _READABLE:
+        return Format(_READABLE[ending])
+    if _WEB_PAGE.match(head):
+        return Format.HTML
+    if ending in _BINARY:
+        raise ProvenanceError("It is damaged, or not what its extension says; ask for it again.")
+    if ending or (_CONTROL.search(head) and not head.startswith((b"\xff\xfe", b"\xfe\xff"))):
+        raise ProvenanceError(f"{ending or 'Such'} files are not read; if it is writing, save it as docx, pdf or txt.")
+    return Format.TABLE if _JSON_ROWS.match(head) else Format.TEXT
+
+
+def office_format(archive: "ZipFile") -> str | None:
+    names = archive.NameToInfo
+    if "[Content_Types].xml" in names and any(name.startswith("word/") for name in names):
+        return "docx"
+    if "word/document.xml" in names:
+        return "docx"
+    return "odt" if "mimetype" in names and ("content.xml" in names or "META-INF/manifest.xml" in names) else None
+
+
+def extract(kind: Format, data: bytes, options: Options) -> Extracted:
+    extracted: Extracted = importlib.import_module(f"provenance.reading.{kind}").read(data, options)
+    if kind is not Format.RECEIPT or extracted.text:
+        check_text(extracted.text, options.characters)
+    return extracted
+
+
+def check_text(text: str, most: int) -> None:
+    if len(text) > most:
+        raise too_long(most)
+    if not text or text.isspace():
+        raise ProvenanceError("It holds no text; check that the right thing was handed in.")
+
+
+def too_long(most: int) -> ProvenanceError:
+    return ProvenanceError(f"It is longer than {most:,} characters; split it, or raise limits.document_characters.")

@@ -1,0 +1,78 @@
+"""What docx and odt share: a zip of XML parts, and styles that inherit."""
+
+import io
+import re
+from collections.abc import Iterable, Mapping
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+from lxml import etree
+
+from provenance.errors import ProvenanceError
+from provenance.reading.formats import APPLE_PAGES, Extracted, Options, office_format
+
+Element = etree._Element
+
+_PARSER = etree.XMLParser(
+    resolve_entities=False, no_network=True, huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
+)
+_QUOTE_STYLE = re.compile(r"quot(e|ation)|block ?text", re.IGNORECASE)
+
+
+class Package:
+    def __init__(self, data: bytes, options: Options) -> None:
+        self.archive = ZipFile(io.BytesIO(data))
+        self._most_mb = options.file_mb / 4  # a tree takes several times the memory of its XML
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.archive.NameToInfo
+
+    def part(self, name: str) -> Element:
+        info = self.archive.getinfo(name)
+        if info.file_size > self._most_mb * 2**20:
+            raise ProvenanceError(f"Its text unpacks to over {self._most_mb:g} MB; split it, or raise limits.file_mb.")
+        if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+            raise ProvenanceError("It is packed by an unusual method; open it and save it again.")
+        with self.archive.open(info) as stream:
+            root = etree.fromstring(stream.read(info.file_size), _PARSER)
+        etree.strip_elements(root, etree.Entity, with_tail=False)  # type: ignore[arg-type]
+        return root
+
+
+def read(data: bytes, options: Options) -> Extracted:
+    from provenance.reading import docx, odt
+
+    package = Package(data, options)
+    match office_format(package.archive):
+        case "docx":
+            return docx.read(package)
+        case "odt":
+            return odt.read(package)
+    if any(name.startswith("Index/") for name in package.archive.namelist()):
+        raise ProvenanceError(APPLE_PAGES)
+    raise ProvenanceError("It is no docx or odt document; if it is an archive, rename it to end in .zip.")
+
+
+def quote_styles(used: Iterable[str], names: Mapping[str, str], parents: Mapping[str, str]) -> set[str]:
+    """Those of the `used` style ids that are named as quotations, or based on one that is."""
+
+    def is_quote(style: str | None) -> bool:
+        for _ in range(20):  # styles can be based on each other in a ring
+            if style is None or _QUOTE_STYLE.search(names.get(style, style)):
+                return style is not None
+            style = parents.get(style)
+        return False
+
+    return set(filter(is_quote, used))
+
+
+def remove(elements: Iterable[Element]) -> None:
+    """Take elements out of their tree, leaving the text that follows each."""
+    for element in list(elements):
+        if (parent := element.getparent()) is None:
+            continue
+        if (previous := element.getprevious()) is not None:
+            previous.tail = (previous.tail or "") + (element.tail or "")
+        else:
+            parent.text = (parent.text or "") + (element.tail or "")
+        element.tail = None
+        parent.remove(element)
