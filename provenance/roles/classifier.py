@@ -4,6 +4,7 @@ One linear model finds the clauses of a message that address the assistant. A se
 supplied, for the message's intent. A message that gives no order of its own takes its role from the turns before it.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -15,7 +16,16 @@ from numpy.typing import NDArray
 
 from provenance.roles.clauses import normalise, split_clauses
 from provenance.roles.decision import RoleDecision, RoleSource, Turns, ends
-from provenance.roles.features import Features, Terms, clause_features, message_features, supplied_words, terms_of
+from provenance.roles.features import (
+    Features,
+    Place,
+    Terms,
+    clause_features,
+    message_features,
+    supplied_words,
+    terms_of,
+)
+from provenance.roles.lexicon import KIND
 
 ROLES = ASSISTIVE, CREATIVE = "assistive", "creative"
 WEIGHTS = Path(__file__).with_name("weights.npz")
@@ -26,6 +36,9 @@ _EARLIER_WINDOW = 1500
 _EARLIER_MESSAGES = 6  # the first message that is not the assistant's, and the latest ones
 _MOST_CLAUSES = 80
 _SHORT_REPLY = 400  # characters
+_INVITATION = re.compile(
+    r"^\W*(sure|ok|okay|of course)\W*$|\?\s*$|\b(paste|go ahead|send it|please (send|share|provide|tell me))\b", re.I
+)
 
 
 class Intent(IntEnum):
@@ -64,7 +77,7 @@ class Classifier:
     clauses: Linear  # supplied text, or addressed to the assistant
     intents: Linear
 
-    def read(self, text: str, window: int = WINDOW) -> Reading:
+    def read(self, text: str, place: Place, window: int = WINDOW) -> Reading:
         clauses = split_clauses(normalise(ends(text, window)))
         del clauses[_MOST_CLAUSES // 2 : -_MOST_CLAUSES // 2]
         if not clauses:
@@ -74,7 +87,7 @@ class Classifier:
         has_text = supplied_words(message, addressed) >= 4
         if not in_english(message, addressed):
             return Reading(np.eye(len(Intent))[Intent.PASTE], has_text)
-        return Reading(self.intents.probabilities(message_features(message, addressed)), has_text)
+        return Reading(self.intents.probabilities(message_features(message, addressed, place)), has_text)
 
     def save(self, path: Path) -> None:
         np.savez_compressed(
@@ -113,12 +126,15 @@ def role_probabilities(classifier: Classifier, request: str, context: Turns = ()
     """Of assistive and of creative. `standing` holds the probabilities of the order in force: edit, compose, extend."""
     standing, awaited = np.zeros(3), False
     asked = [i for i, turn in enumerate(context) if turn["role"] != "assistant"]
+    first_reply = next((i for i, turn in enumerate(context) if turn["role"] == "assistant"), len(context))
     for i in asked[:1] + asked[1:][1 - _EARLIER_MESSAGES :]:
-        reading = classifier.read(context[i]["content"], _EARLIER_WINDOW)
+        place = Place.SYSTEM if context[i]["role"] != "user" else Place.LATER if i > first_reply else Place.OPENING
+        reading = classifier.read(context[i]["content"], place, _EARLIER_WINDOW)
         standing = _advance(standing, awaited, reading)
         reply = context[i + 1]["content"] if i + 1 < len(context) and i + 1 not in asked else None
         awaited = reply is not None and not reading.has_text and _asks_for_more(reply)
-    edit, compose, extend = _advance(standing, awaited, classifier.read(request))
+    place = Place.LATER if first_reply < len(context) else Place.OPENING
+    edit, compose, extend = _advance(standing, awaited, classifier.read(request, place))
     return float(edit), float(compose + extend)
 
 
@@ -126,7 +142,10 @@ def in_english(message: Sequence[Terms], addressed: Sequence[float]) -> bool:
     """Whether the likeliest instruction is in words that the model knows. Its topic may be any jargon."""
     for terms, p in zip(message, addressed, strict=True):
         words = [word for word in terms.words if word != "0"]
-        if p >= max(addressed) / 2 and words and ("?" not in words[:3] or words.count("?") <= 0.4 * len(words)):
+        if p < max(addressed) / 2 or not words:
+            continue
+        order = len(words[0]) > 4 and KIND.get(terms.clause.words[0]) in ("WRITE", "EXPLAIN", "EDIT", "CUT")
+        if order or "?" not in words[:3] or words.count("?") <= 0.4 * len(words):
             return True
     return False
 
@@ -142,8 +161,7 @@ def _advance(standing: NDArray[np.float64], awaited: bool, reading: Reading) -> 
 
 
 def _asks_for_more(reply: str) -> bool:
-    cues = "?", "paste", "send", "share", "go ahead", "ready"
-    return len(reply) <= _SHORT_REPLY and any(cue in reply.lower() for cue in cues)
+    return len(reply) <= _SHORT_REPLY and _INVITATION.search(reply) is not None
 
 
 def _pack(names: Iterable[str]) -> NDArray[np.uint8]:

@@ -11,19 +11,22 @@ from functools import cache
 _GIVEN = "(THIS|MY|the ~? (TEXT|PART|FAULT|WORK|NOTES|draft|UNIT)|what (i|you))"
 _COUNT = "(A|0|one|two|three|four|five|six|ten|several)"
 _DERIVED = "(version|copy|rendering|SUMMARY|FAULT|feedback|comments|rewrite|paraphrase)"
+_MANNER = "(SOUND|BETTER|STYLE|LANGUAGE|more|less|again|differently)"
 _PATTERNS = {
     "refers": "(this|these|above|below|following|attached|here|heres) | (EDIT|CUT|JUDGE|MAKE|GROW|TURN) (it|that)",
     "own": "(i|ive|we|weve) (have|just|already|had)? (wrote|written|drafted|typed) | MY ~? (WORK|TEXT|PART|draft)",
     "edit": f"(EDIT|CUT|JUDGE) (up|over|at|out|down|through)? ({_GIVEN}|please|pls|for|$) | ^ (EDIT|CUT) (to|into|in)",
     "edit other": f"(EDIT|CUT|JUDGE) (?!(up|over|at|out|down|through)? {_GIVEN}) ~ ~",
-    "restyle": f"(MAKE|WRITE|WANT|say|word) {_GIVEN} ~{{0,4}} (SOUND|BETTER|STYLE|LANGUAGE|more|less|again|differently)",
+    "restyle": f"(MAKE|WRITE|WANT|say|word) {_GIVEN} ~{{0,4}} {_MANNER}",
     "derive": f"(A|the|BETTER|STYLE|LANGUAGE) ~{{0,3}} {_DERIVED} | (key|main) (points|idea|ideas) | other words",
     "fault": "FAULT | POOR | too (long|much|many|STYLE|_)",
     "better": "BETTER | (more|less) (STYLE|POOR) | SOUND (more|less|like|FINE|STYLE)",
     "verdict": "(is|does|are|do|did) (this|it|that|these|MY) | you think $ | any (JUDGE|good) | FINE $",
     "wording": "(way|ways|how ~ ~) to? (say|put|word|phrase) | (word|synonym) (for|than) | (to|into|in) LANGUAGE",
-    "new work": f"(WRITE|WRITEing|MAKE|WANT|with|together|^) (me|us|up|out)? {_COUNT} (?!~{{0,3}} {_DERIVED}) ~{{0,4}} (WORK|PART)",
-    "work": f"^ (?!~{{0,3}} (THIS|MY|EDIT|CUT|JUDGE)) ~{{0,2}} WORK",
+    "new work": f"""
+        (WRITE|WRITEing|MAKE|WANT|with|together|^) (me|us|up|out)? {_COUNT} (?!~{{0,3}} {_DERIVED}) ~{{0,4}} (WORK|PART)
+    """,
+    "work": "^ (?!~{0,3} (THIS|MY|EDIT|CUT|JUDGE)) ~{0,2} WORK",
     "write": f"(^|you|please|pls|to|and|then|now|just|me) WRITE (?!(out|up)? (THIS|MY|the same)|~{{0,5}} {_DERIVED}) ~",
     "into work": f"(into|as) {_COUNT}? (?!~{{0,3}} {_DERIVED}) ~{{0,4}} (WORK|prose) | WORK (out of|from) THIS",
     "grow": """
@@ -33,7 +36,8 @@ _PATTERNS = {
     """,
     "add": f"""
         (ADD|ADDing) ~{{0,4}} (PART|UNIT|WORK|more|detail|details|examples|arguments|content) (?!breaks)
-        | ({_COUNT} more|another|new|few) ~? (PART|UNIT|WORK|one) | more (detail|ideas|content) | ^ {_COUNT} more
+        | ({_COUNT} more|another|new|few) (?!word|way) ~? (PART|UNIT|WORK|one)
+        | more (detail|ideas|content) | ^ {_COUNT} more
     """,
     "reply": "(^|to|you|i|me|please|and|A ~{0,2}) REPLY | (write|say) back",
     "source": "(from|using|use|based on|inspired by|out of|covering) (this|these|the following|~? NOTES)",

@@ -5,6 +5,7 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from itertools import combinations, pairwise
 
 from provenance.roles.clauses import Clause
@@ -25,7 +26,15 @@ _AS_NOUN = {"draft": "TEXT", "review": "WORK", "author": "_", "plan": "WORK", "c
 _LIMITS = frozenset({"under", "max", "maximum", "limit", "down", "within", "over", "summary"})
 _NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "ten": 10, "twelve": 12}
 _WORDS_IN = {"word": 1, "page": 400, "paragraph": 90, "minute": 130}
-_SIZE = re.compile(rf"\b(\d{{1,6}}|{'|'.join(_NUMBERS)}) (?:more )?({'|'.join(_WORDS_IN)})")
+_SIZE = re.compile(rf"\b(\d{{1,6}}|{'|'.join(_NUMBERS)}) (?:more )?({'|'.join(_WORDS_IN)})|need (\d{{3,4}})\b")
+
+
+class Place(StrEnum):
+    """Where a message stands. "Cut the ending" after a reply is an edit; "cut my bills" out of the blue is not."""
+
+    SYSTEM = "system"
+    OPENING = "opening"
+    LATER = "later"
 
 
 @dataclass(frozen=True)
@@ -35,7 +44,7 @@ class Terms:
     clause: Clause
     words: list[str]  # "0" for a number, "?" for a word that is not known to be English
     kinds: list[str]  # a word's kind; else the word, if it is a function word; else "_"
-    scopes: list[str]  # "not:" or "about:" where a word is negated or names the topic
+    scopes: list[str]  # "not:", "about:" or "past:" where a word is negated, names the topic or tells what was done
     cues: list[str]
 
 
@@ -125,11 +134,11 @@ def supplied_words(message: Sequence[Terms], addressed: Sequence[float]) -> floa
     return sum(len(terms.clause.words) * (1 - p) for terms, p in zip(message, addressed, strict=True) if p < 0.5)
 
 
-def message_features(message: Sequence[Terms], addressed: Sequence[float]) -> Features:
+def message_features(message: Sequence[Terms], addressed: Sequence[float], place: Place) -> Features:
     """`addressed` is each clause's probability of being an instruction, and weighs what is read from it."""
     supplied = supplied_words(message, addressed)
     has_text = supplied >= 4
-    features = {f"supplied {bisect(_LENGTHS, supplied)}": 1.0, f"text {has_text}": 1.0}
+    features = {f"supplied {bisect(_LENGTHS, supplied)}": 1.0, f"text {has_text} {place}": 1.0}
     features[f"instruction {has_text} {int(max(addressed) * 3.99)}"] = 1.0
 
     def note(name: str, weight: float) -> None:
@@ -155,6 +164,8 @@ def message_features(message: Sequence[Terms], addressed: Sequence[float]) -> Fe
     for cue, p in cues.items():
         note(f"cue {cue}", p)
         note(f"cue {has_text} {cue}", p)
+        if not has_text:
+            note(f"cues {place} {cue}", p)
     for a, b in combinations(sorted(cues), 2):
         note(f"cues {a}, {b}", min(cues[a], cues[b]))
     if not cues:
@@ -185,11 +196,13 @@ def _instruction_features(terms: Terms) -> tuple[list[str], list[str]]:
 
 def _size_asked(terms: Terms) -> int:
     """In words; 0 if the clause names no size, and 1 if it names a ceiling."""
-    size = _SIZE.search(" ".join(terms.clause.words))
-    if not size or "past:" in terms.scopes:
+    sizes = [
+        (_NUMBERS.get(number) or int(number or bare)) * _WORDS_IN.get(unit, 1)
+        for number, unit, bare in _SIZE.findall(" ".join(terms.clause.words))
+    ]
+    if not sizes or "past:" in terms.scopes:
         return 0
-    words = (_NUMBERS.get(size[1]) or int(size[1])) * _WORDS_IN[size[2]]
-    return 1 if _LIMITS.intersection(terms.words) or "CUT" in terms.kinds else words
+    return 1 if _LIMITS.intersection(terms.words) or "CUT" in terms.kinds else sizes[-1]
 
 
 def _lead(terms: Terms) -> str:

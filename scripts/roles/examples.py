@@ -15,6 +15,7 @@ from pathlib import Path
 from benchmarks.common import rows
 from provenance.roles.classifier import Intent
 from provenance.roles.clauses import normalise
+from provenance.roles.features import Place
 
 HERE = Path(__file__).parent
 _SLOT = re.compile(r"(\{(?:text|gist|line|mail|notes)\}|«.*?»)")
@@ -44,6 +45,7 @@ class Example:
     instruction: Instruction
     text: str  # normalised
     addressed: tuple[bool, ...]  # for each character
+    place: Place
 
 
 def instructions() -> list[Instruction]:
@@ -74,7 +76,16 @@ class Composer:
     def example(self, instruction: Instruction) -> Example:
         parts = [(normalise(text), addressed) for text, addressed in self._parts(instruction)]
         marks = tuple(addressed for text, addressed in parts for _ in text)
-        return Example(instruction, "".join(text for text, _ in parts), marks)
+        return Example(instruction, "".join(text for text, _ in parts), marks, self._place(instruction))
+
+    def _place(self, instruction: Instruction) -> Place:
+        if "system prompts" in instruction.family:
+            odds = 6, 3, 1
+        elif re.search("follow-ups|for more$|going ahead|trying again|next piece", instruction.family):
+            odds = 0, 1, 8
+        else:
+            odds = (3, 5, 2) if "announced" in instruction.family else (1, 15, 4)
+        return self.random.choices(list(Place), odds)[0]
 
     def _parts(self, instruction: Instruction) -> list[tuple[str, bool]]:
         chance, choice = self.random.random, self.random.choice

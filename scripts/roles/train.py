@@ -20,6 +20,7 @@ from provenance.roles.features import Features, clause_features, message_feature
 from scripts.roles.examples import Composer, Example, Instruction, instructions, passages
 
 FOLDS = 5
+ACCUSATION_COST = 3  # an edit taken for creative, counted in missed creative requests
 ENGLISH_WORDS = 9000
 CLAUSE_C, INTENT_C = 0.5, 0.3  # inverse strengths of the L2 penalties
 
@@ -75,7 +76,7 @@ def english_words(domains: list[list[str]], written: list[Instruction]) -> froze
 def copies(instruction: Instruction) -> int:
     """Lines that take a text vary more from one draw to the next."""
     if instruction.intent == Intent.PASTE or "{gist}" in instruction.wording:
-        return 12
+        return 12 if instruction.attach or instruction.intent != Intent.PASTE else 30
     return 6 if instruction.attach or re.search("{(text|mail|line|notes)}", instruction.wording) else 5
 
 
@@ -83,11 +84,13 @@ def validate(examples: list[Example], probabilities: NDArray, show: bool) -> Non
     creative = probabilities[:, Intent.COMPOSE] + probabilities[:, Intent.EXTEND]
     intents = np.array([example.instruction.intent for example in examples])
     editing, writing = intents == Intent.EDIT, np.isin(intents, (Intent.COMPOSE, Intent.EXTEND))
-    print("threshold  accuracy  editing taken for creative  writing missed  no order taken for creative")
+    print("threshold  accuracy  editing taken for creative  writing missed  no order taken for creative    cost")
     for threshold in 0.5, 0.6, 0.7, 0.8, 0.9:
         called = creative >= threshold
         shares = (called == writing)[editing | writing], called[editing], ~called[writing], called[~editing & ~writing]
-        print("{:9}  {:8.1%}  {:26.1%}  {:14.1%}  {:27.1%}".format(threshold, *(share.mean() for share in shares)))
+        rates = [share.mean() for share in shares]
+        cost = ACCUSATION_COST * rates[1] + rates[2]
+        print("{:9}  {:8.1%}  {:26.1%}  {:14.1%}  {:27.1%}  {:6.3f}".format(threshold, *rates, cost))
     if show:
         wrong = {examples[i].instruction: i for i in np.flatnonzero((creative >= CREATIVE_FROM) != writing)}
         for instruction, i in wrong.items():
@@ -116,7 +119,8 @@ def main() -> None:
     held_out = clauses.held_out(labels, CLAUSE_C, np.repeat(folds, sizes))[:, 1]
     addressed = [part.tolist() for part in np.split(held_out, np.cumsum(sizes)[:-1])]
 
-    table = Table(list(map(message_features, messages, addressed)), fewest=4, scale=generality)
+    places = [example.place for example in examples]
+    table = Table(list(map(message_features, messages, addressed, places)), fewest=4, scale=generality)
     intents = np.array([example.instruction.intent for example in examples])
     if options.validate:
         print(f"clauses told apart: {((held_out > 0.5) == labels).mean():.1%}")
