@@ -34,7 +34,9 @@ Alpha = Annotated[
 @app.command()
 def audit(
     context: typer.Context,
-    paths: Annotated[list[Path] | None, typer.Argument(help="Files, folders or zips; - is standard input.")] = None,
+    paths: Annotated[
+        list[Path] | None, typer.Argument(readable=False, help="Files, folders or zips; - is standard input.")
+    ] = None,
     name: Annotated[str | None, typer.Option(help="Name the audit, or add to the one with this name.")] = None,
     alpha: Alpha = None,
     template: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Text that everyone was given.")] = None,
@@ -71,6 +73,7 @@ def audit(
         _print_lines(workspace, run)
     else:
         print_findings(workspace, run.audit)
+
     print_reconciliation(run.reconciliation)
     _say_totals(run)
     raise typer.Exit(1 if run.reconciliation.not_checked else 0)

@@ -2,6 +2,7 @@
 
 import sqlite3
 import tempfile
+import threading
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from provenance.errors import ProvenanceError
 from provenance.paths import SHIPPED
 
 MIGRATIONS = SHIPPED / "migrations"
+_ALEMBIC = threading.Lock()  # it keeps the running migration in module globals
 
 
 def bring_up_to_date(path: Path, wait_seconds: float) -> None:
@@ -56,7 +58,8 @@ def _migrate(connection: sqlite3.Connection) -> None:
     connection.execute("PRAGMA foreign_keys = OFF")
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    with create_engine("sqlite://", creator=lambda: connection, poolclass=StaticPool).begin() as transaction:
+    engine = create_engine("sqlite://", creator=lambda: connection, poolclass=StaticPool)
+    with _ALEMBIC, engine.begin() as transaction:
         transaction.exec_driver_sql("BEGIN IMMEDIATE")
         config.attributes["connection"] = transaction
         command.upgrade(config, "head")

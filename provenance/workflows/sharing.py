@@ -20,7 +20,7 @@ from provenance.workflows.workspace import Workspace
 def settle_sharing(
     workspace: Workspace, row: RevisionRow, examiner: Examiner, last: int, on_progress: OnProgress
 ) -> None:
-    """Make the findings up to document `last` final. If an earlier run's verdict must change, a new revision does it."""
+    """Make the findings up to document `last` final. Changing an earlier run's verdict takes a new revision."""
     revision = revision_from(row)
     alpha, changed, overturned = revision.options.alpha, [], False
     shared = _shared(workspace, row, on_progress)
