@@ -1,5 +1,183 @@
-"""Commands."""
+"""`log ...`"""
+
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from provenance.cli.shared import (
+    Config,
+    Json,
+    ask_passphrase,
+    console,
+    open_workspace,
+    print_json,
+    print_table,
+    progress_bar,
+    say,
+)
+from provenance.text.display import counted, one_line, printable
+
+if TYPE_CHECKING:
+    from provenance.workflows.log import Generation
+    from provenance.workflows.workspace import Workspace
+
 app = typer.Typer()
+Since = Annotated[str | None, typer.Option(metavar="DATE", help="From this day or time (UTC), such as 2026-09-01.")]
+Until = Annotated[str | None, typer.Option(metavar="DATE", help="Up to the end of this day, or to this time (UTC).")]
+_STYLES = {"kept": ("{}", ""), "added": ("{{+{}+}}", "green"), "removed": ("[-{}-]", "red")}
+
+
+@app.command("list")
+def list_(
+    search: Annotated[str | None, typer.Option(help="Text in the id, role, user, request or reply.")] = None,
+    since: Since = None,
+    until: Until = None,
+    limit: Annotated[int | None, typer.Option(min=1, max=10**9, help="50 by default; all with --json.")] = None,
+    offset: Annotated[int, typer.Option(min=0, max=10**9, help="Skip this many.")] = 0,
+    as_json: Json = False,
+    config: Config = None,
+) -> None:
+    """List generations, the newest first."""
+    from provenance.workflows.log import list_generations
+
+    start, end = _dates(since, until)
+    limit = limit or (None if as_json else 50)
+    found = list_generations(_indexed(config), search=search, since=start, until=end, limit=limit, offset=offset)
+    if as_json:
+        for generation in found:
+            print_json(_fields(generation))
+    elif found:
+        print_table(
+            ["Generation", "Date (UTC)", "Role", "Request"],
+            [
+                (
+                    g.uid,
+                    f"{g.created_at:%Y-%m-%d %H:%M}",
+                    g.role_in_words,
+                    "(erased)" if g.erased else one_line(g.request, 50),
+                )
+                for g in found
+            ],
+        )
+        if len(found) == limit:
+            say(f"There may be older ones; add --offset {offset + len(found)}.")
+    elif search or since or until or offset:
+        say("No generation fits.")
+    else:
+        say("The log is empty; `provenance generate` and `provenance log import FILE` add to it.")
+
+
+@app.command()
+def show(
+    generation: Annotated[str, typer.Argument(help="A generation's id, or its start.")],
+    as_json: Json = False,
+    config: Config = None,
+) -> None:
+    """Show a request, its reply, what the model changed, and the earlier text that it reuses."""
+    from rich.text import Text
+
+    from provenance.workflows.log import difference, get_generation, lineage
+
+    workspace = _indexed(config)
+    found = get_generation(workspace, generation)
+    chain, pieces = lineage(workspace, found.uid), difference(workspace, found.uid)
+    if as_json:
+        links = [
+            {"generation_id": a.uid, "role": a.role, "reused_by": a.reused_by, "present": a.present} for a in chain
+        ]
+        print_json(_fields(found) | {"lineage": links, "difference": [vars(piece) for piece in pieces]})
+        return
+    facts = {
+        "Generation": found.uid,
+        "Date": f"{found.created_at:%Y-%m-%d %H:%M:%S} UTC",
+        "Role": found.role_in_words,
+        "Model": found.model,
+        "Key": found.key,
+        "Mark": None if found.p_value is None else f"p = {found.p_value:.2g}",
+        "Ended": found.finish_reason or "no: it was cut off, or is still being written",
+        "User": found.claimed_user and f"{found.claimed_user} (claimed, not verified)",
+    }
+    for name, value in [*facts.items(), *(("Reuses", ancestor.in_words) for ancestor in chain)]:
+        if value:
+            print(f"{name + ':':<12}{one_line(value)}")
+    if found.erased:
+        print("\nThe request and the reply were erased.")
+        return
+    texts = [(f"Earlier turn, sent as {one_line(turn.role, 20)}", turn.content) for turn in found.context]
+    sections = [
+        (title, Text(printable(text))) for title, text in (*texts, ("Request", found.request), ("Reply", found.reply))
+    ]
+    if found.own_share:
+        marked = ((_STYLES[p.change][0].format(printable(p.text)), _STYLES[p.change][1]) for p in pieces)
+        sections.append(("What the model changed: [-removed-] {+added+}", Text.assemble(*marked)))
+    for title, text in sections:
+        console().print(f"\n{title}", style="bold")
+        console().print(text, soft_wrap=True)
+
+
+@app.command()
+def export(
+    file: Annotated[Path | None, typer.Argument(help="The file to write.")] = None,
+    out: Annotated[Path | None, typer.Option("--out", metavar="FILE", help="The same as FILE.")] = None,
+    since: Since = None,
+    until: Until = None,
+    config: Config = None,
+) -> None:
+    """Write generations to a file for an auditor, encrypted with a passphrase."""
+    from provenance.workflows.log_transfer import export_log
+
+    if (path := file or out) is None or (file and out):
+        raise typer.BadParameter("name one file to write.", param_hint="FILE")
+    dates = _dates(since, until)
+    count = export_log(_indexed(config), path, ask_passphrase(new=True), *dates)
+    say(f"Wrote {counted(count, 'generation')} to {path}. Send the passphrase by another way.")
+
+
+@app.command("import")
+def import_(file: Annotated[Path, typer.Argument(help="Made by `log export`.")], config: Config = None) -> None:
+    """Add exported generations to this log. Importing a file twice changes nothing."""
+    from provenance.workflows.log_transfer import import_log
+
+    workspace, passphrase = open_workspace(config), ask_passphrase(new=False)
+    with progress_bar() as on_progress:
+        done = import_log(workspace, file, passphrase, on_progress)
+    completed = f", completed {done.completed:,}" if done.completed else ""
+    say(f"Imported {counted(done.new, 'generation')}{completed}; {done.known:,} already here.")
+
+
+def _indexed(config: Path | None) -> "Workspace":
+    from provenance.workflows.log_index import catch_up
+
+    workspace = open_workspace(config)
+    with progress_bar() as on_progress:
+        catch_up(workspace, on_progress)
+    return workspace
+
+
+def _dates(since: str | None, until: str | None) -> tuple[datetime | None, datetime | None]:
+    start, end = _moment(since, "--since", 0), _moment(until, "--until", 1)
+    if start and end and start >= end:
+        raise typer.BadParameter("it lies after --until.", param_hint="--since")
+    return start, end
+
+
+def _moment(text: str | None, option: str, days_on: int) -> datetime | None:
+    """A day with no time stands for the midnight `days_on` after its start."""
+    if text is None:
+        return None
+    try:
+        moment = datetime.fromisoformat(text)
+        if len(text) <= len(date.min.isoformat()):
+            moment += timedelta(days_on)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise typer.BadParameter("write it as 2026-09-01 or 2026-09-01T14:30.", param_hint=option) from None
+
+
+def _fields(generation: "Generation") -> dict[str, Any]:
+    from dataclasses import asdict
+
+    fields = asdict(generation)
+    return {"generation_id": fields.pop("uid")} | fields | {"created_at": generation.created_at.isoformat()}

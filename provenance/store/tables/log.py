@@ -3,13 +3,20 @@
 from datetime import datetime
 from typing import Any
 
-from sqlmodel import JSON, Field, SQLModel
+from sqlmodel import JSON, Field, Index, SQLModel, text
 
 from provenance.store.tables.base import now
+
+# SQLite keeps a list of these rows, so whatever writes a reply has nothing to announce.
+UNINDEXED = "erased_at IS NULL AND indexed_bytes != length(CAST(reply AS BLOB))"
 
 
 class GenerationRow(SQLModel, table=True):
     __tablename__ = "generation"
+    __table_args__ = (
+        Index("ix_generation_unindexed", "created_at", sqlite_where=text(UNINDEXED)),
+        Index("ix_generation_readable", "created_at", "erased_at", sqlite_where=text("erased_at IS NULL")),
+    )
 
     id: int | None = Field(default=None, primary_key=True)  # local to this database
     uid: str = Field(unique=True)  # the generation_id that users see, the same on every machine
@@ -24,7 +31,19 @@ class GenerationRow(SQLModel, table=True):
     finish_reason: str | None = None  # "stop", "length" or "cancelled"; None while streaming, or after a kill
     claimed_user: str | None = None  # unverified
     own_share: float | None = None  # the share of the reply that came from the request
+    writer_share: float | None = None  # the same, less what the assistant had drafted before
     erased_at: datetime | None = None
+    indexed_bytes: int = Field(default=-1, sa_column_kwargs={"server_default": "-1"})  # of the reply, in UTF-8
+    sources: list[dict[str, Any]] | None = Field(default=None, sa_type=JSON)  # the earlier texts that it reuses
+    origins: bytes | None = None  # where each indexed word came from
     context: list[dict[str, str]] = Field(default_factory=list, sa_type=JSON)  # earlier turns: role, content
     request: str
     reply: str = ""
+
+
+class PostingRow(SQLModel, table=True):
+    """The index of replies. One integer holds a fingerprint and then a generation's id, so a lookup is one seek."""
+
+    __tablename__ = "posting"
+
+    entry: int = Field(primary_key=True)

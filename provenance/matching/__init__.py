@@ -1,0 +1,1 @@
+"""Matching texts against logged replies: pure functions over words."""

@@ -1,0 +1,100 @@
+"""A text laid beside one logged reply."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+import numpy as np
+
+from provenance.matching.alignment import align, triples
+from provenance.matching.fingerprints import Candidate, Indices, Mask, clusters, is_content
+from provenance.matching.minimum import WHOLE_WORDS, Overlap, counting
+from provenance.matching.origins import Kind, Origins
+from provenance.matching.supplied import copied
+from provenance.text.words import Words, split_words
+
+_LEAST_PIECE = 4.5
+_STRETCH_GAP = 10
+_STRETCH_WORDS = 10  # fewer words in common, with none nearby, are a stock phrase
+_AROUND_HITS = 250  # words aligned on each side of a fingerprint, so that a long text costs no more than a short one
+_RIVALS = 6  # replies tried for one fingerprint
+
+
+@dataclass(frozen=True, eq=False)
+class Reply:
+    generation_id: str
+    created_at: datetime
+    role: str  # as it counts
+    words: Words
+    origins: Origins
+    supplied_text: str
+
+    @cached_property
+    def supplied(self) -> Words:
+        return split_words(self.supplied_text)
+
+    @cached_property
+    def firsts(self) -> Indices:
+        """For each word, the first place where the reply has it between the same neighbours."""
+        edge = np.zeros(1, np.uint64)
+        settings = triples(np.concatenate([edge, self.words.hashes, edge])) + self.origins.kinds
+        _, firsts, same = np.unique(settings, return_index=True, return_inverse=True)
+        return firsts[same]
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`places` are the words of the text that follow the reply, and `links` are their places in the reply."""
+
+    text: Words
+    reply: Reply
+    places: Indices
+    links: Indices
+
+    @cached_property
+    def kinds(self) -> Indices:
+        return self.reply.origins.kinds[self.links].astype(np.intp)
+
+    @cached_property
+    def numbers(self) -> Indices:
+        return self.reply.origins.numbers[self.links].astype(np.intp)
+
+    def counted(self, evidence: Mask, explained: Mask, *, edit: bool) -> Mask:
+        """Which places make a match, given the reply's words that are evidence and the places explained otherwise."""
+        reply = self.reply
+        links = reply.firsts[self.links]
+        distinct = (reply.firsts == np.arange(len(reply.words))) & (reply.origins.kinds != Kind.RECITED)
+        held, credited, counted = np.zeros((3, len(reply.words)), bool)
+        held[links] = True
+        credited[links[~explained]] = True
+        masks = held, evidence, credited & evidence, is_content(reply.words.hashes)
+        counted[distinct] = counting(Overlap(*(mask[distinct] for mask in masks)), edit=edit)
+        return counted[links] & evidence[self.links] & ~explained
+
+    def in_request(self) -> Mask:
+        """The places where the text has what the user sent, judged from the request itself and not from the reply."""
+        around = slice(self.places[0], self.places[-1] + 1)
+        return copied(self.text.hashes[around], self.reply.supplied.hashes)[self.places - around.start] >= 0
+
+
+def compare(text: Words, candidates: Iterable[Candidate], load: Callable[[int], Reply | None]) -> list[Comparison]:
+    """The replies that the text follows for some length, the closest first. `load` gives None to rule one out."""
+    tried = np.zeros(len(text), np.intp)
+    found = []
+    for candidate in candidates:
+        if (tried[candidate.hits] < _RIVALS).sum() < 2 or (reply := load(candidate.reply)) is None:
+            continue
+        tried[candidate.hits] += 1
+        near = np.concatenate(
+            [
+                np.arange(max(run[0] - _AROUND_HITS, 0), min(run[-1] + _AROUND_HITS, len(text)))
+                for run in clusters(candidate.hits, 2 * _AROUND_HITS)
+            ]
+        )
+        links = align(text.hashes[near], reply.words.hashes, _LEAST_PIECE)
+        stretches = [run for run in clusters((links >= 0).nonzero()[0], _STRETCH_GAP) if len(run) >= _STRETCH_WORDS]
+        if sum(map(len, stretches)) >= WHOLE_WORDS:
+            common = np.concatenate(stretches)
+            found.append(Comparison(text, reply, near[common], links[common]))
+    return sorted(found, key=lambda c: (-len(c.places), len(c.reply.words), c.reply.created_at))

@@ -1,0 +1,60 @@
+"""The index from fingerprints to logged replies."""
+
+import json
+from collections.abc import Sequence
+from datetime import datetime
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlmodel import Session, col, select, text
+
+from provenance.store.tables.log import UNINDEXED, GenerationRow
+
+_ID_BITS = 28  # what a 35-bit fingerprint leaves of a positive 64-bit integer
+_LAST_ID = (1 << _ID_BITS) - 1
+_MOST_POSTINGS = 16  # the earliest for each fingerprint; a later reply is found by what sets it apart
+
+_POSTED = f"FROM posting WHERE entry BETWEEN wanted.value AND wanted.value + {_LAST_ID}"
+_LOOK_UP = f"""
+    SELECT group_concat((SELECT group_concat(entry) FROM (SELECT entry {_POSTED} LIMIT {_MOST_POSTINGS})))
+    FROM json_each(?) AS wanted WHERE EXISTS (SELECT 1 {_POSTED})
+"""
+
+
+def is_empty(session: Session) -> bool:
+    return session.connection().exec_driver_sql("SELECT 1 FROM posting LIMIT 1").first() is None
+
+
+def look_up(session: Session, keys: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The postings of these fingerprints, as sorted fingerprints and their generations' ids."""
+    found = session.connection().exec_driver_sql(_LOOK_UP, (_in_order(keys << _ID_BITS),)).scalar()
+    entries = np.sort(np.fromstring(found or "", np.int64, sep=","))
+    return entries >> _ID_BITS, entries & _LAST_ID
+
+
+def post(session: Session, rows: Sequence[GenerationRow], keys: Sequence[NDArray[np.int64]]) -> None:
+    """Index each row under its fingerprints."""
+    if rows:
+        entries = np.concatenate([own << _ID_BITS | (row.id or 0) for row, own in zip(rows, keys, strict=True)])
+        insert = "INSERT OR IGNORE INTO posting SELECT value FROM json_each(?)"
+        session.connection().exec_driver_sql(insert, (_in_order(entries),))
+
+
+def drop_erased(session: Session) -> None:
+    session.connection().exec_driver_sql(
+        f"DELETE FROM posting WHERE entry & {_LAST_ID} IN (SELECT id FROM generation WHERE erased_at IS NOT NULL)"
+    )
+
+
+def unindexed(session: Session, before: datetime | None = None) -> list[int]:
+    """The ids of replies that are not indexed up to their present text, the oldest first."""
+    query = select(GenerationRow.id).where(text(UNINDEXED)).order_by(col(GenerationRow.created_at))
+    if before:
+        query = query.where(GenerationRow.created_at < before)
+    return [number for number in session.exec(query) if number is not None]
+
+
+def _in_order(values: NDArray[np.int64]) -> str:
+    """Distinct and sorted, so that SQLite walks the index once."""
+    values = np.sort(values)
+    return json.dumps(values[np.diff(values, prepend=-1) != 0].tolist(), separators=(",", ":"))
