@@ -1,0 +1,1 @@
+"""The role paper's experiments, on keys and replies of their own."""
