@@ -48,7 +48,7 @@ def likeness(study: Study) -> Iterator[Measurement]:
     prompts, repeats = [sample.prompts[-1] for sample in study.first()[:_PROMPTS]], study.plan.repeats
     for key in None, study.fixed, study.layered:
         name = key.scheme if key else UNMARKED
-        orders = [Order(p, sampling, key, study.infer_role(p), repeat) for p in prompts for repeat in range(repeats)]
+        orders = [Order(p, sampling, key, study.infer_role(p)) for p in prompts for _ in range(repeats)]
         replies = study.writer.write(f"Repeating prompts, {name}", orders)
         by_prompt = np.array([alike(replies[first : first + repeats]) for first in range(0, len(replies), repeats)])
         for measure, shares in zip(("same first eight words", "shared runs of three words"), by_prompt.T, strict=True):

@@ -51,7 +51,7 @@ class Measurement:
 
 def share(outcomes: ArrayLike) -> Estimate:
     """With Wilson's interval, which keeps its width at 0 and 1."""
-    value, count = float(np.mean(outcomes)), np.size(outcomes)
+    value, count = float(np.asarray(outcomes).mean()), np.size(outcomes)
     prior = _Z**2 / count
     middle = (value + prior / 2) / (1 + prior)
     half = math.sqrt(prior * value * (1 - value) + prior**2 / 4) / (1 + prior)
@@ -70,7 +70,7 @@ def area_under_curve(positive: NDArray[np.bool_], scores: Floats) -> Estimate:
 
 def mean(values: ArrayLike) -> Estimate:
     """Of two or more values, with Student's interval."""
-    value, count = float(np.mean(values)), np.size(values)
+    value, count = float(np.asarray(values).mean()), np.size(values)
     half = float(stdtrit(count - 1, 0.975) * np.std(np.asarray(values), ddof=1) / math.sqrt(count))
     return Estimate(value, value - half, value + half, count)
 

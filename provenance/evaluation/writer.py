@@ -1,8 +1,10 @@
 """Cached replies from the product's own engine."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -21,7 +23,6 @@ class Order:
     sampling: Sampling
     key: Key | None = None  # None leaves the reply unmarked
     role: str = ""
-    repeat: int = 0  # tells apart the replies to one prompt
 
 
 def weights_digest(model: Any) -> str:
@@ -52,7 +53,10 @@ class Writer:
                 f"A prompt is longer than the {self.model.context_length:,} tokens that {self.model.name} can read; "
                 "use shorter contents, or a model with a longer context."
             )
-        digests = [self._digest(order, prompt) for order, prompt in zip(orders, prompts, strict=True)]
+        repeats: defaultdict[Order, Iterator[int]] = defaultdict(count)  # an order given again gets a fresh reply
+        digests = [
+            self._digest(order, prompt, next(repeats[order])) for order, prompt in zip(orders, prompts, strict=True)
+        ]
 
         def compute(missing: list[int]) -> Iterator[tuple[int, str]]:
             replies = {}
@@ -63,7 +67,7 @@ class Writer:
 
         return self._cache.fill(stage, digests, compute)
 
-    def _digest(self, order: Order, prompt: list[int]) -> bytes:
+    def _digest(self, order: Order, prompt: list[int], repeat: int) -> bytes:
         key = order.key
         mark = key and (key.scheme, key.version, dict(key.parameters), key.fingerprint, order.role)
-        return digest("reply", self.identity, self._seed, prompt, asdict(order.sampling), mark, order.repeat)
+        return digest("reply", self.identity, self._seed, prompt, asdict(order.sampling), mark, repeat)
