@@ -170,7 +170,7 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("finding", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_finding_document_id"), ["document_id"], unique=False)
-        batch_op.create_index("ix_finding_verdict", ["revision_id", "verdict", "ladder"], unique=False)
+        batch_op.create_index("ix_finding_verdict", ["revision_id", "verdict", "ladder", "document_id"], unique=False)
 
     op.create_table(
         "review",

@@ -32,7 +32,7 @@ class RevisionRow(SQLModel, table=True):
 
 class FindingRow(SQLModel, table=True):
     __tablename__ = "finding"
-    __table_args__ = (Index("ix_finding_verdict", "revision_id", "verdict", "ladder"),)
+    __table_args__ = (Index("ix_finding_verdict", "revision_id", "verdict", "ladder", "document_id"),)
 
     revision_id: int = Field(primary_key=True, foreign_key="revision.id", ondelete="CASCADE")
     document_id: int = Field(primary_key=True, foreign_key="document.id", ondelete="CASCADE", index=True)
