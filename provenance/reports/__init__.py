@@ -1,0 +1,1 @@
+"""Reports: one model, rendered as HTML, PDF, CSV or JSON, and signed."""

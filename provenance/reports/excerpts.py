@@ -1,0 +1,93 @@
+"""A document's text and a reply's difference as styled runs. Passages are coloured whole: colouring each word by its
+score would give away the key."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from provenance.evidence import LogMatch, Passage
+from provenance.matching.difference import Change, Piece
+from provenance.reports.blocks import Run, tone_of
+from provenance.text.display import counted, printable
+from provenance.verdicts import verdict_of
+
+_BLANK_LINES = re.compile(r"\n\s*\n")
+_CHANGES = {Change.KEPT: ("", "", ""), Change.ADDED: ("", "added", "added"), Change.REMOVED: ("struck", "removed", "")}
+
+
+@dataclass(frozen=True)
+class Room:
+    """How many characters are kept at each end of a stretch that is cut short."""
+
+    context: int  # of text without evidence
+    evidence: int
+
+
+@dataclass(frozen=True)
+class Tagged:
+    tag: str  # such as W1 or L2
+    found: Passage | LogMatch
+
+    @property
+    def role(self) -> str:
+        """As it counts."""
+        found = self.found
+        return found.counted_role if isinstance(found, Passage) else verdict_of(found.roles, found.role)
+
+    @property
+    def tone(self) -> str:
+        return "excused" if self.found.excuse else tone_of(self.role)
+
+
+def highlighted(text: str, tagged: Sequence[Tagged], room: Room) -> tuple[Run, ...]:
+    """Marked passages get a background and log matches an underline; each opens with its tag."""
+    opening: defaultdict[int, list[Tagged]] = defaultdict(list)
+    for each in tagged:
+        opening[each.found.start].append(each)
+    runs: list[Run] = []
+    over: list[Tagged] = []
+    for start, end in pairwise(sorted({0, len(text), *opening, *(each.found.end for each in tagged)})):
+        over = [each for each in over + opening[start] if each.found.end > start]
+        runs += [Run(each.tag, "tag", each.tone) for each in opening[start]]
+        run = Run(text[start:end], "", _top_tone(over, Passage), _top_tone(over, LogMatch))
+        kept = room.evidence if over else room.context
+        runs += _shortened(run, kept if over or start else 0, kept if over or end < len(text) else 0, kept)
+    return tuple(runs)
+
+
+def difference(pieces: Iterable[Piece], room: Room) -> tuple[Run, ...]:
+    runs: list[Run] = []
+    left, rest = 2 * room.evidence, iter(pieces)
+    for piece in rest:
+        runs += _shortened(Run(piece.text, *_CHANGES[piece.change]), room.evidence, room.evidence, room.evidence)
+        if (left := left - len(piece.text)) < 0:
+            unshown = "".join(later.text for later in rest if later.change is not Change.REMOVED)
+            return (*runs, _gap(unshown)) if unshown.strip() else tuple(runs)
+    return tuple(runs)
+
+
+def _top_tone(over: Sequence[Tagged], kind: type) -> str:
+    of_kind = [each for each in over if isinstance(each.found, kind)]
+    return min(of_kind, key=lambda each: bool(each.found.excuse)).tone if of_kind else ""
+
+
+def _shortened(run: Run, head: int, tail: int, slack: int) -> Iterator[Run]:
+    """The run, or its ends around a gap if that saves more than `slack` characters."""
+    text = run.text
+    if len(text) <= head + tail + slack:
+        yield _tidy(run, text)
+        return
+    first = max(text.rfind(" ", 0, head), head - 40, 0)
+    space = text.find(" ", len(text) - tail, len(text) - tail + 40)
+    last = space + 1 if space >= 0 else len(text) - tail
+    yield from (_tidy(run, text[:first]), _gap(text[first:last]), _tidy(run, text[last:]))
+
+
+def _tidy(run: Run, text: str) -> Run:
+    return replace(run, text=printable(_BLANK_LINES.sub("\n\n", text.replace("\r\n", "\n").replace("\r", "\n"))))
+
+
+def _gap(text: str) -> Run:
+    return Run(f" [… {counted(len(text.split()), 'word')} not printed …] ", "gap")

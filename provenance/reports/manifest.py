@@ -1,0 +1,65 @@
+"""What a signature carries so that a report of any format can be reproduced. It holds only what each format shows."""
+
+import json
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter, ValidationError
+
+from provenance.errors import ProvenanceError
+from provenance.evidence import Excused, Passage
+from provenance.reports.model import Report
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A marked passage that counts."""
+
+    start: int
+    end: int
+    role: str
+    key: str
+    p_value: float  # to three digits, as reports print it
+
+    def agrees_with(self, other: "Mark") -> bool:
+        same = (self.start, self.end, self.role, self.key) == (other.start, other.end, other.role, other.key)
+        return same and math.isclose(self.p_value, other.p_value, rel_tol=0.02)  # the last digit may round either way
+
+
+@dataclass(frozen=True)
+class Claim:
+    name: str
+    sha256: str
+    excused: tuple[Excused, ...] = ()
+    marks: tuple[Mark, ...] = ()
+
+
+@dataclass(frozen=True)
+class Manifest:
+    alpha: float
+    keys: tuple[str, ...]
+    documents: tuple[Claim, ...]
+
+
+_FORMAT = TypeAdapter(Manifest)
+
+
+def marks_of(passages: Iterable[Passage]) -> tuple[Mark, ...]:
+    return tuple(Mark(p.start, p.end, p.role, p.key, float(f"{p.p_value:.3g}")) for p in passages if not p.excuse)
+
+
+def dump_manifest(report: Report) -> bytes:
+    """One line of ASCII."""
+    claims = (Claim(e.name, e.sha256, e.evidence.excused, marks_of(e.passages)) for e in report.entries if e.sha256)
+    manifest = Manifest(report.basis.alpha, report.basis.keys, tuple(claims))
+    return json.dumps(_FORMAT.dump_python(manifest, mode="json", exclude_defaults=True)).encode()
+
+
+def load_manifest(data: bytes) -> Manifest:
+    try:
+        return _FORMAT.validate_json(data)
+    except ValidationError:
+        raise ProvenanceError(
+            "The signature lists findings in a form that this version cannot read; upgrade."
+        ) from None

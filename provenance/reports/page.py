@@ -1,0 +1,204 @@
+"""A report laid out for a reader, once for both HTML and PDF."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from os.path import commonprefix
+
+from provenance import wording
+from provenance.reports.blocks import (
+    Banner,
+    Bar,
+    Bars,
+    Block,
+    Card,
+    Cards,
+    Cell,
+    Fact,
+    Facts,
+    Heading,
+    Page,
+    Paragraph,
+    Table,
+    when,
+)
+from provenance.reports.document_page import byline, document_blocks, left_out, verdict_cell
+from provenance.reports.excerpts import Room
+from provenance.reports.model import Basis, Entry, Report
+from provenance.text.display import counted, one_line
+from provenance.verdicts import Verdict, is_finding
+
+_WHOLE_TEXTS = 60_000  # characters, about twenty pages; up to this a report prints its documents uncut
+_UNCUT, _ALL_EVIDENCE, _BRIEF = Room(_WHOLE_TEXTS, _WHOLE_TEXTS), Room(400, 200_000), Room(120, 300)
+_SHOWN = (
+    "Our assistant leaves a mark in its choice of words, with one pattern for each role. Only the key reveals it.",
+    "The generation log keeps the assistant's replies. Only words that the assistant added count as a match.",
+    "The verdict follows from these two alone. A passage that is quoted, in the template or shared by many "
+    "submitters does not set it, unless quoted or shared passages make up most of the document.",
+    "A verdict is the software's finding. A review is a person's decision, and is recorded apart.",
+)
+
+
+def lay_out(report: Report) -> Page:
+    basis = report.basis
+    folder = _common_folder(report.entries)
+    blocks: list[Block] = []
+    if basis.latest_revision != basis.revision:
+        text = f"This report shows revision {basis.revision}. The audit has a later one, {basis.latest_revision}."
+        blocks.append(Banner("superseded", text, "removed"))
+    if report.subject is None:
+        kicker, title = "Audit report", basis.audit_name or ""
+        blocks += _whole_audit(report, folder)
+    else:
+        kicker, title = "Individual report", report.subject.removeprefix(folder)
+        blocks += _one_person(report, folder, title)
+    subtitle = f"How our writing assistant took part · {when(report.exported_at)}"
+    footer = f"Audit {basis.audit_id}, revision {basis.revision} · signer {report.signer}"
+    return Page(kicker, one_line(title), subtitle, footer, (*blocks, *_record(report, folder)))
+
+
+def _whole_audit(report: Report, folder: str) -> Iterator[Block]:
+    basis = report.basis
+    detailed = sorted((e for e in report.entries if e.detail), key=lambda entry: _rank(entry.verdict, basis))
+    unchecked = [entry for entry in report.entries if not entry.sha256]
+    others = [entry for entry in report.entries if entry.sha256 and not entry.detail]
+    yield from _summary(report)
+    if detailed:
+        yield Heading("Documents with evidence or a review", anchor="evidence")
+        yield _overview(detailed, basis, folder)
+    if unchecked:
+        yield Heading("Not checked", anchor="unchecked", note="Nothing is known about these, for or against.")
+        rows = tuple((_name(entry, folder), Cell(one_line(entry.reason))) for entry in unchecked)
+        yield Table(("File", "Why"), (40, 60), rows)
+    yield from _limits()
+    if detailed:
+        room = _room(detailed, _BRIEF)
+        note = "Long passages are cut short here; each submitter's own report prints them in full." * (room is _BRIEF)
+        yield Heading("Each document in detail", anchor="detail", note=note, new_page=True)
+        for number, entry in enumerate(detailed):
+            yield Heading(_name(entry, folder).text, 2, f"d{number}", byline(entry), new_page=number > 0)
+            yield from document_blocks(entry, basis, room)
+    if others:
+        title, note = "All other documents" if detailed else "The documents", "Each with the SHA-256 of its text."
+        yield Heading(title, anchor="others", note=note, new_page=bool(detailed))
+        yield Table(("Document", "Words", "Verdict"), (76, 10, 14), tuple(_plain_row(e, basis, folder) for e in others))
+
+
+def _one_person(report: Report, folder: str, title: str) -> Iterator[Block]:
+    entries, room = report.entries, _room(report.entries, _ALL_EVIDENCE)
+    if len(entries) > 1:
+        yield Heading("Summary", anchor="summary")
+        yield _overview(entries, report.basis, folder)
+    for number, entry in enumerate(entries):
+        name = _name(entry, folder).text
+        yield Heading("The finding" if len(entries) == 1 and name == title else name, 1, f"d{number}", byline(entry))
+        yield from document_blocks(entry, report.basis, room)
+    yield from _limits()
+
+
+def _summary(report: Report) -> Iterator[Block]:
+    basis, counts = report.basis, Counter(entry.verdict for entry in report.entries)
+    checked = counts.total() - counts[Verdict.UNREADABLE]
+    submitters = len({entry.submitter for entry in report.entries if entry.submitter and entry.sha256})
+    note = f"{counted(checked, 'document')} checked" + f", from {counted(submitters, 'submitter')}" * bool(submitters)
+    ignored = f" {counted(report.ignored, 'other file was', 'other files were')} ignored as clutter."
+    yield Heading("Summary", anchor="summary", note=f"{note}.{ignored * bool(report.ignored)}")
+    bars = []
+    for verdict in sorted(counts, key=lambda verdict: _rank(verdict, basis)):
+        cell = verdict_cell(verdict, basis)
+        meaning = wording.meaning(verdict) + " The policy allows this." * bool(cell.note)
+        bars.append(Bar(cell.text, counts[verdict] / counts.total(), f"{counts[verdict]:,}", cell.tone, meaning))
+    yield Bars(tuple(bars))
+    alarms = wording.expected_false_alarms(checked, basis.alpha) if basis.keys and checked else ""
+    yield Paragraph(f"{alarms} {basis.log_sentence}".strip())
+    decisions = Counter(entry.reviews[-1].label for entry in report.entries if entry.reviews)
+    if decisions:
+        decisions["not yet reviewed"] = sum(
+            wording.is_alarm(entry.verdict, basis.allowed_roles) and not entry.reviews for entry in report.entries
+        )
+        yield Heading("Reviews by people", 3, note="Reviewed documents, and findings that the policy does not allow.")
+        total = decisions.total()
+        yield Bars(tuple(Bar(label, n / total, f"{n:,}", "accent") for label, n in decisions.items() if n))
+
+
+def _overview(entries: Sequence[Entry], basis: Basis, folder: str) -> Table:
+    rows = tuple(
+        (
+            _name(entry, folder, link=f"d{number}"),
+            verdict_cell(entry.verdict, basis),
+            Cell(_grounds(entry)),
+            Cell(entry.reviews[-1].label, one_line(entry.reviews[-1].reviewer)) if entry.reviews else Cell("–"),
+        )
+        for number, entry in enumerate(entries)
+    )
+    return Table(("Document", "Verdict", "Rests on", "Review"), (40, 20, 21, 19), rows)
+
+
+def _grounds(entry: Entry) -> str:
+    kinds = {"watermark": entry.passages, "log": entry.evidence.log}
+    return " and ".join(kind for kind, found in kinds.items() if any(not each.excuse for each in found)) or "–"
+
+
+def _plain_row(entry: Entry, basis: Basis, folder: str) -> tuple[Cell, ...]:
+    notes = [entry.submitter, *entry.notes, entry.evidence.excused and f"Left out of the verdict: {left_out(entry)}"]
+    if entry.evidence.unspaced:
+        notes.append(entry.reason)
+    if entry.hint:
+        notes.append(f"Style hint, which proves nothing: {entry.hint_name}")
+    name = Cell(_name(entry, folder).text, one_line(" · ".join(note for note in notes if note)), entry.sha256 or "")
+    return name, Cell(f"{entry.evidence.words:,}"), Cell(wording.label(entry.verdict))
+
+
+def _limits() -> Iterator[Block]:
+    yield Heading("What this does and does not show", anchor="limits")
+    yield Cards((Card("What it rests on", _SHOWN), Card("What it leaves open", wording.NOT_SHOWN)))
+
+
+def _record(report: Report, folder: str) -> Iterator[Block]:
+    basis = report.basis
+    yield Heading("Settings and signature", anchor="record")
+    threshold = (
+        f"{basis.alpha:g}: on average, at most 1 unmarked document in {1 / basis.alpha:,.0f} gets a false watermark "
+        "finding. One key can be unlucky, so rarity is worded more cautiously than the p-values."
+    )
+    allowed = " and ".join(basis.allowed_roles)
+    facts = (
+        Fact("Audit", one_line(f"{basis.audit_name or ''} (number {basis.audit_id})"))
+        if basis.audit_name
+        else Fact("Audit", f"number {basis.audit_id}"),
+        Fact("Revision", f"{basis.revision}, of {when(basis.revised_at)}. {basis.cause}"),
+        Fact("Folder", one_line(folder if report.subject is None else "")),
+        Fact("Threshold", threshold),
+        Fact("Policy", f"The {allowed} role is allowed." if allowed else "No role is recorded as allowed."),
+        Fact("Log", basis.log_sentence),
+        Fact("Shared passages", f"Those handed in by {basis.shared_by} or more submitters."),
+        Fact("Template's SHA-256", basis.template_sha256 or "", code=True),
+        Fact("Key fingerprints", " ".join(basis.keys), code=True) if basis.keys else Fact("Keys", "None."),
+        Fact("Versions", one_line(", ".join(f"{name} {version}" for name, version in basis.versions.items()))),
+        Fact("Signer", report.signer, code=True),
+        Fact("To check this report", "provenance verify REPORT --signer FINGERPRINT", code=True),
+    )
+    yield Facts(tuple(fact for fact in facts if fact.value))
+    yield Paragraph(
+        "The check needs the .sig file that came with this report, and fails if one byte of either has changed. Ask "
+        "the auditor for the signer's fingerprint yourself: a forged report would print the forger's. Whoever holds "
+        "the documents and the key can add --documents to compute the watermark findings afresh.",
+        small=True,
+    )
+
+
+def _rank(verdict: str, basis: Basis) -> tuple[bool, bool, str]:
+    return not wording.is_alarm(verdict, basis.allowed_roles), not is_finding(verdict), verdict
+
+
+def _room(entries: Sequence[Entry], otherwise: Room) -> Room:
+    size = sum(len(entry.detail.document.text) for entry in entries if entry.detail and entry.found)
+    return _UNCUT if size <= _WHOLE_TEXTS else otherwise
+
+
+def _name(entry: Entry, folder: str, link: str = "") -> Cell:
+    return Cell(one_line(entry.name.removeprefix(folder) or entry.name), one_line(entry.submitter or ""), link=link)
+
+
+def _common_folder(entries: Sequence[Entry]) -> str:
+    start = commonprefix([entry.name for entry in entries])  # noqa: RUF071 (names are not always paths)
+    return start[: start.rfind("/") + 1]

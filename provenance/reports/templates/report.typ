@@ -1,0 +1,140 @@
+// Draws the blocks of blocks.py. Every string comes from JSON and is only ever shown, never evaluated.
+#let data = json(bytes(sys.inputs.report))
+#let report = data.page
+#let ink(tone) = rgb(data.colours.at(tone).at(0))
+#let wash(tone) = rgb(data.colours.at(tone).at(1))
+#let soft = ink("plain")
+#let accent = ink("accent")
+#let rule = 0.5pt + rgb("#cfd3d9")
+
+// A long name without spaces would run off the page, so it is given places to break.
+#let unbroken = regex("[^\\s/-]{24}")
+#let words(string) = string.replace(unbroken, found => found.text + "\u{200b}")
+#let note(string) = text(size: 9pt, fill: soft, words(string))
+#let code(string, size: 8pt) = text(font: "DejaVu Sans Mono", size: size, string)
+
+#set document(title: report.kicker + ": " + report.title)
+#set text(font: "Libertinus Serif", size: 11pt, fill: rgb("#1d232b"), lang: "en", ligatures: false)
+#set par(leading: 0.6em, spacing: 0.9em)
+#set page(paper: "a4", margin: (x: 2.1cm, top: 2cm, bottom: 2.2cm), footer: context {
+  set text(size: 8.5pt, fill: soft)
+  report.footer + h(1fr) + counter(page).display("1 / 1", both: true)
+})
+#show heading.where(level: 1): it => block(
+  above: 2.1em, below: 0.8em, width: 100%, inset: (bottom: 5pt), stroke: (bottom: 1pt + accent), sticky: true,
+  text(size: 15pt, it.body),
+)
+#show heading.where(level: 2): set text(size: 14pt)
+#show heading.where(level: 3): set text(size: 11.5pt, fill: accent)
+#show heading.where(level: 3): set block(above: 1.5em, below: 0.7em)
+
+#let cell(c) = {
+  if c.link != "" {
+    link(label(c.link), text(fill: accent, words(c.text)))
+  } else if c.tone != "" {
+    box(fill: wash(c.tone), inset: (x: 4pt), outset: (y: 2.5pt), radius: 2pt, text(fill: ink(c.tone), weight: "bold", c.text))
+  } else {
+    words(c.text)
+  }
+  if c.note != "" { linebreak() + note(c.note) }
+  if c.code != "" { linebreak() + text(fill: soft, code(c.code, size: 7pt)) }
+}
+
+#let styled(run) = {
+  let body = words(run.text)
+  if run.style == "tag" {
+    box(fill: ink(run.tone), inset: (x: 2.5pt), outset: (y: 2pt), radius: 1.5pt, baseline: -1pt, text(size: 7.5pt, fill: white, weight: "bold", body))
+    sym.space.nobreak.narrow
+  } else if run.style == "gap" {
+    text(size: 9.5pt, fill: soft, style: "italic", body)
+  } else {
+    if run.style == "struck" { body = strike(text(fill: ink(run.tone), body)) }
+    if run.underline != "" {
+      let dash = if run.underline == "excused" { "dotted" } else { "solid" }
+      body = underline(stroke: (paint: ink(run.underline), thickness: 0.5pt, dash: dash), offset: 2.4pt, evade: false, body)
+    }
+    if run.tone != "" { highlight(fill: wash(run.tone), body) } else { body }
+  }
+}
+
+#let track(height, body) = block(width: 100%, height: height, fill: wash("plain"), radius: 2pt, clip: true, body)
+
+#let draw = (
+  Heading: b => {
+    if b.new_page { pagebreak(weak: true) }
+    let title = heading(level: b.level, bookmarked: b.level < 3, words(b.text))
+    if b.anchor == "" { title } else [#title#label(b.anchor)]
+    if b.note != "" { block(above: 0.6em, sticky: true, note(b.note)) }
+  },
+  Paragraph: b => par(if b.small { note(b.text) } else { words(b.text) }),
+  Banner: b => block(
+    width: 100%, fill: wash(b.tone), stroke: (left: 3.5pt + ink(b.tone)), inset: (x: 12pt, y: 10pt), breakable: false,
+    grid(
+      columns: (auto, 1fr), column-gutter: 14pt, align: horizon,
+      text(size: 15pt, weight: "bold", fill: ink(b.tone), b.label), text(size: 12pt, b.text),
+    ),
+  ),
+  Cards: b => block(
+    breakable: b.cards.any(card => card.sentences.len() > 8),
+    grid(
+      columns: (1fr,) * b.cards.len(), column-gutter: 8pt, inset: 9pt, stroke: rule,
+      ..b.cards.map(card => {
+        set text(size: 10.5pt)
+        par(text(weight: "bold", fill: accent, card.title))
+        for sentence in card.sentences { par(words(sentence)) }
+      }),
+    ),
+  ),
+  Facts: b => {
+    set text(size: 10pt)
+    grid(
+      columns: (3.6cm, 1fr), row-gutter: 8pt,
+      ..b.facts.map(f => (text(fill: soft, f.name), if f.code { code(f.value) } else { words(f.value) })).flatten(),
+    )
+  },
+  Bars: b => grid(
+    columns: (3cm, 1.1cm, 1fr, 1.7fr), column-gutter: 9pt, row-gutter: 8pt, align: horizon,
+    ..b.bars.map(bar => (
+      text(weight: "bold", fill: ink(bar.tone), bar.label),
+      align(right, strong(bar.figure)),
+      track(9pt, rect(width: calc.max(bar.share, 0.01) * 100%, height: 100%, fill: ink(bar.tone), radius: 2pt)),
+      note(bar.note),
+    )).flatten(),
+  ),
+  Table: b => {
+    set text(size: 10pt)
+    set par(leading: 0.5em)
+    table(
+      columns: b.widths.map(width => width * 1%), inset: (left: 0pt, right: 6pt, y: 5.5pt),
+      stroke: (_, y) => (bottom: if y == 0 { 0.7pt + soft } else { rule }),
+      table.header(..b.columns.map(column => text(size: 9pt, weight: "bold", fill: soft, column))),
+      // A row stays on one page unless its text might not fit on one.
+      ..b.rows.flatten().map(c => table.cell(breakable: c.text.len() + c.note.len() > 600, cell(c))),
+    )
+  },
+  Strip: b => block(breakable: false, sticky: true, grid(
+    columns: (2.1cm, 1fr), row-gutter: 3.5pt, align: horizon,
+    ..b.lanes.map(lane => (
+      text(size: 9.5pt, lane.label),
+      track(12pt, for s in lane.stretches {
+        let (fill, letters) = if s.tone == "excused" { (rgb("#c9cdd4"), black) } else { (ink(s.tone), white) }
+        place(top + left, dx: s.start * 100%, box(
+          width: calc.max(s.width, 0.004) * 100%, height: 100%, fill: fill, stroke: 0.5pt + white, radius: 2pt,
+          if s.width > 0.05 { align(center + horizon, text(size: 7.5pt, weight: "bold", fill: letters, s.tag)) },
+        ))
+      }),
+    )).flatten(),
+    [], note(b.ends.at(0)) + h(1fr) + note(b.ends.at(1)),
+  )),
+  Excerpt: b => {
+    block(sticky: true, text(size: 9pt, b.legend.map(styled).join(h(14pt))))
+    set par(leading: 0.72em)
+    block(width: 100%, stroke: (left: 1.5pt + rule.paint), inset: (left: 11pt, y: 3pt), text(size: 10.5pt, b.runs.map(styled).join()))
+  },
+)
+
+#if sys.inputs.attachment != "" { pdf.attach("report.html", bytes(sys.inputs.attachment), mime-type: "text/html") }
+#block(below: 0.9em, text(size: 9pt, weight: "bold", fill: accent, tracking: 1.2pt, upper(report.kicker)))
+#block(below: 1em, text(size: 25pt, weight: "bold", words(report.title)))
+#block(text(size: 10pt, fill: soft, report.subtitle))
+#for b in report.blocks { (draw.at(b.kind))(b) }
