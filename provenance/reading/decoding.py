@@ -70,16 +70,18 @@ def has_raw_bytes(text: str) -> bool:
 
 
 def _is_wide(data: bytes) -> bool:
-    return data.startswith((b"\xff\xfe", b"\xfe\xff")) or data.count(0, 0, _BLOCK) * 20 > min(len(data), _BLOCK)
+    """UTF-16 without a byte order mark has its zeros at every other byte; stray NULs and padding have not."""
+    lopsided = abs(data[:_BLOCK:2].count(0) - data[1:_BLOCK:2].count(0))
+    return data.startswith((b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")) or lopsided > 3 + min(len(data), _BLOCK) / 20
 
 
 def _encoding_of(data: bytes, given: str | None) -> str:
-    # Valid UTF-8 is never put to a guess: text disguised with look-alike letters scores as garbage.
-    if not _is_wide(data):
-        if not has_raw_bytes(data.decode(errors="surrogateescape")):
-            return "utf-8"
-        if given:
-            return given
+    wide = _is_wide(data)
+    # Valid UTF-8 is never put to a guess, and never overruled by `given`.
+    if not wide and not has_raw_bytes(data.decode(errors="surrogateescape")):
+        return "utf-8"
+    if given and wide == (0 in "a".encode(given)):
+        return given
     from charset_normalizer import from_bytes
 
     if best := from_bytes(data, cp_isolation=_USUAL).best():

@@ -5,8 +5,8 @@ import posixpath
 from lxml import etree
 
 from provenance.reading.formats import Extracted
-from provenance.reading.office import Element, Package, quote_styles, remove
-from provenance.reading.paragraphs import Paragraphs
+from provenance.reading.office import Element, Package, remove
+from provenance.reading.paragraphs import Paragraphs, quote_styles
 
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"  # repeats a text box
 _SIGNS = {"tab": " ", "ptab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}

@@ -4,8 +4,8 @@ from lxml import etree
 
 from provenance.errors import ProvenanceError
 from provenance.reading.formats import PASSWORD_PROTECTED, Extracted
-from provenance.reading.office import Element, Package, quote_styles, remove
-from provenance.reading.paragraphs import Paragraphs
+from provenance.reading.office import Element, Package, remove
+from provenance.reading.paragraphs import Paragraphs, quote_styles
 
 _OFFICE, _TEXT, _STYLE, _SVG = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "text", "style", "svg-compatible")

@@ -1,8 +1,7 @@
-"""What docx and odt share: a zip of XML parts, and styles that inherit."""
+"""What docx and odt share: a zip of XML parts."""
 
 import io
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from lxml import etree
@@ -15,7 +14,6 @@ Element = etree._Element
 _PARSER = etree.XMLParser(
     resolve_entities=False, no_network=True, huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
 )
-_QUOTE_STYLE = re.compile(r"quot(e|ation)|block ?text", re.IGNORECASE)
 
 
 class Package:
@@ -50,19 +48,6 @@ def read(data: bytes, options: Options) -> Extracted:
     if any(name.startswith("Index/") for name in package.archive.namelist()):
         raise ProvenanceError(APPLE_PAGES)
     raise ProvenanceError("It is no docx or odt document; if it is an archive, rename it to end in .zip.")
-
-
-def quote_styles(used: Iterable[str], names: Mapping[str, str], parents: Mapping[str, str]) -> set[str]:
-    """Those of the `used` style ids that are named as quotations, or based on one that is."""
-
-    def is_quote(style: str | None) -> bool:
-        for _ in range(20):  # styles can be based on each other in a ring
-            if style is None or _QUOTE_STYLE.search(names.get(style, style)):
-                return style is not None
-            style = parents.get(style)
-        return False
-
-    return set(filter(is_quote, used))
 
 
 def remove(elements: Iterable[Element]) -> None:

@@ -1,9 +1,12 @@
 """Putting a formatted document's text together."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 
 from provenance.documents import Layout
 from provenance.reading.formats import Extracted
+
+_QUOTE_STYLE = re.compile(r"quot(e|ation)|block ?text", re.IGNORECASE)
 
 
 class Paragraphs:
@@ -37,3 +40,16 @@ class Paragraphs:
     def finish(self, notes: tuple[str, ...] = ()) -> Extracted:
         self.end()
         return Extracted("\n\n".join(self._done), Layout(quotes=tuple(self._quotes), notes=notes))
+
+
+def quote_styles(used: Iterable[str], names: Mapping[str, str], parents: Mapping[str, str]) -> set[str]:
+    """Those of the `used` style ids that are named as quotations, or based on one that is."""
+
+    def is_quote(style: str | None) -> bool:
+        for _ in range(20):  # styles can be based on each other in a ring
+            if style is None or _QUOTE_STYLE.search(names.get(style, style)):
+                return style is not None
+            style = parents.get(style)
+        return False
+
+    return set(filter(is_quote, used))

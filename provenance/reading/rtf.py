@@ -7,9 +7,11 @@ from striprtf.striprtf import remove_pict_groups, rtf_to_text, specialchars
 
 from provenance.errors import ProvenanceError
 from provenance.reading.formats import DAMAGED, Extracted, Options
-from provenance.reading.paragraphs import Paragraphs
+from provenance.reading.paragraphs import Paragraphs, quote_styles
 
 _TOKEN = re.compile(r"\\([a-zA-Z]+)(-?\d+)? ?|\\'..|\\.|[{}]|[^\\{}]+", re.DOTALL)
+_STYLE = re.compile(r"\{\\s(\d+)\\[^{};]*? ([^\\{};]+);\}")  # in the style sheet: its number and its name
+_QUOTED = "\ufdd0"  # a noncharacter, carried through striprtf at the end of a quoted paragraph
 _BREAKS = frozenset({"par", "cell", "nestcell", "row", "\\\n", "\\\r"})
 _ASIDES = frozenset({"footnote", "shptxt"})
 _SKIPPED = frozenset({"pict", "fldinst", "objdata", "themedata", "datastore", "sp", "listtext"})
@@ -21,13 +23,15 @@ class _Group:
     opened_in: list[str]  # where its closing brace goes
     deleted: bool = False
     hidden: bool = False
+    quoted: bool = False
 
 
 def read(data: bytes, options: Options) -> Extracted:
     text = rtf_to_text(_tidied(remove_pict_groups(data.decode("cp1252", "replace"))), errors="replace")
     paragraphs = Paragraphs()
     # RTF writes characters beyond 16 bits as two halves.
-    paragraphs.add(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").split("\n\n"))
+    for paragraph in text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").split("\n\n"):
+        paragraphs.add([paragraph.replace(_QUOTED, "")], quoted=_QUOTED in paragraph)
     return paragraphs.finish()
 
 
@@ -36,6 +40,8 @@ def _tidied(source: str) -> str:
     body: list[str] = []
     asides: list[list[str]] = []
     groups = [_Group(body, body)]
+    names = dict(_STYLE.findall(source))
+    quotes = quote_styles(names, names, {})
     for match in _TOKEN.finditer(source):
         token, word, group = match[0], match[1], groups[-1]
         if token == "{":
@@ -50,6 +56,8 @@ def _tidied(source: str) -> str:
             groups[-1] = replace(group, output=asides[-1])
         elif word in _SKIPPED:
             groups[-1] = replace(group, output=[])
+        elif word in ("s", "pard"):
+            groups[-1] = replace(group, quoted=match[2] in quotes)
         elif word in ("deleted", "v", "plain"):
             on = word != "plain" and match[2] != "0"
             deleted, hidden = group.deleted if word == "v" else on, group.hidden if word == "deleted" else on
@@ -57,7 +65,7 @@ def _tidied(source: str) -> str:
         elif (group.deleted or group.hidden) and (word is None or word == "u" or word in specialchars):
             group.output.append(token if token == "\\*" else "")
         elif (word or token) in _BREAKS:
-            group.output.append("\\par\\par ")
+            group.output.append(_QUOTED * group.quoted + "\\par\\par ")
         else:
             # A control word gets its own end, as the one that ended it may be dropped.
             group.output.append(f"{token.rstrip()} " if word else token)

@@ -1,0 +1,126 @@
+"""Removing documents and audits, and clearing what SQLite leaves behind."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, true
+from sqlmodel import Session, col, delete, func, select
+
+from provenance.store.database import Database
+from provenance.store.tables.audits import ReviewRow, RevisionRow
+from provenance.store.tables.documents import AuditRow, DocumentRow, SourceRow, TextRow
+from provenance.store.tables.log import GenerationRow
+
+_DOCUMENT, _SOURCE = col(DocumentRow.id), col(SourceRow.id)
+_OF_AUDIT = col(DocumentRow.audit_id)
+_BATCH = 200
+
+
+@dataclass(frozen=True)
+class Named:
+    """A document, or a file that gave none."""
+
+    audit_id: int
+    audit: str
+    name: str
+    place: str | None  # of the file that it came from
+    document_id: int | None
+    source_id: int | None
+
+
+@dataclass(frozen=True)
+class Held:
+    """A text that the database holds, and where."""
+
+    where: str
+    text: str
+
+
+def named(session: Session, name: str, audit_id: int | None, number: int | None) -> list[Named]:
+    """What is called `name`, or failing that, the document with the id `number`."""
+    in_audit = col(AuditRow.id) == audit_id if audit_id else true()
+    documents = select(AuditRow, DocumentRow, SourceRow).join(DocumentRow, AuditRow.id == _OF_AUDIT)
+    documents = documents.outerjoin(SourceRow, DocumentRow.source_id == _SOURCE).where(in_audit)
+    rows = session.exec(documents.where(DocumentRow.name == name)).all()
+    rows = rows or session.exec(documents.where((number or 0) == _DOCUMENT)).all()
+    found = [Named(d.audit_id, a.name, d.name, s and s.place, d.id, d.source_id) for a, d, s in rows]
+    unread = select(AuditRow, SourceRow).join(SourceRow).where(in_audit, SourceRow.name == name)
+    for audit, source in session.exec(unread.where(SourceRow.outcome != "read")):
+        found.append(Named(source.audit_id, audit.name, name, source.place, None, source.id))
+    return found
+
+
+def documents_of(audit_id: int | None, ids: Sequence[int]) -> ColumnElement[bool]:
+    """A whole audit's documents, or else those with these ids."""
+    return audit_id == _OF_AUDIT if audit_id else _DOCUMENT.in_(ids)
+
+
+def count_reviews(session: Session, documents: ColumnElement[bool]) -> int:
+    return session.exec(select(func.count()).select_from(ReviewRow).join(DocumentRow).where(documents)).one()
+
+
+def document_texts(session: Session, documents: ColumnElement[bool]) -> Iterator[Held]:
+    query = select(AuditRow.name, DocumentRow.name, TextRow.text).select_from(DocumentRow).join(AuditRow).join(TextRow)
+    for audit, name, text in session.exec(query.where(documents).execution_options(yield_per=_BATCH)):
+        yield Held(f'document {name} in the audit "{audit}"', text)
+
+
+def generation_texts(session: Session, since: datetime | None, before: datetime | None) -> Iterator[Held]:
+    query = select(GenerationRow.uid, GenerationRow.context, GenerationRow.request, GenerationRow.reply)
+    for uid, context, request, reply in session.exec(
+        query.where(*_readable(since, before)).execution_options(yield_per=_BATCH)
+    ):
+        yield Held(f"the logged request {uid}", "\n".join([*(turn.get("content", "") for turn in context), request]))
+        yield Held(f"the logged reply {uid}", reply)
+
+
+def count_generations(session: Session, before: datetime) -> int:
+    return session.exec(select(func.count()).select_from(GenerationRow).where(*_readable(None, before))).one()
+
+
+def auditors_texts(session: Session, without_audit: int | None, documents: ColumnElement[bool]) -> Iterator[Held]:
+    """Templates, and the reviews of `documents`, into which people paste passages."""
+    templates = select(AuditRow.name, RevisionRow.options).join(RevisionRow).where(AuditRow.id != (without_audit or 0))
+    for audit, options in session.exec(templates):
+        yield Held(f'the template of the audit "{audit}"', options.get("template", ""))
+    reviews = select(AuditRow.name, DocumentRow.name, ReviewRow.reason).select_from(DocumentRow)
+    for audit, name, reason in session.exec(reviews.join(AuditRow).join(ReviewRow).where(documents)):
+        yield Held(f'a review of {name} in the audit "{audit}"', reason)
+
+
+def delete_audit(session: Session, audit_id: int) -> None:
+    session.exec(delete(AuditRow).where(col(AuditRow.id) == audit_id))
+
+
+def delete_named(session: Session, found: Sequence[Named]) -> None:
+    """A file's line goes with its last document, since its name may be a person's."""
+    session.exec(delete(DocumentRow).where(_DOCUMENT.in_([each.document_id for each in found])))
+    has_documents = select(DocumentRow).where(DocumentRow.source_id == SourceRow.id).exists()
+    session.exec(delete(SourceRow).where(_SOURCE.in_([each.source_id for each in found]), ~has_documents))
+
+
+def scrub(database: Database, patience_seconds: float) -> bool:
+    """Rewrite the file and empty its WAL. False if a reader kept the old pages alive for too long.
+
+    `secure_delete` is not enough: it leaves the copies that SQLite made earlier, when moving rows between pages.
+    """
+    with database.outside_transaction() as connection:
+        connection.execute("PRAGMA temp_store = FILE")  # or the whole database would be copied into memory
+        connection.execute("VACUUM")
+        connection.execute("PRAGMA busy_timeout = 200")  # writers are held up while a checkpoint waits
+        deadline = time.monotonic() + patience_seconds
+        while connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.1)
+    return True
+
+
+def _readable(since: datetime | None, before: datetime | None) -> Iterator[ColumnElement[bool]]:
+    yield col(GenerationRow.erased_at).is_(None)
+    if since:
+        yield col(GenerationRow.created_at) >= since
+    if before:
+        yield col(GenerationRow.created_at) < before
