@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from provenance.roles.clauses import normalise, split_clauses
 from provenance.roles.decision import RoleDecision, RoleSource, Turns, ends
 from provenance.roles.features import (
+    SHORTEST_TEXT,
     Features,
     Place,
     Terms,
@@ -30,11 +31,11 @@ from provenance.roles.lexicon import KIND
 ROLES = ASSISTIVE, CREATIVE = "assistive", "creative"
 WEIGHTS = Path(__file__).with_name("weights.npz")
 WINDOW = 4000  # characters read of a request, half from each end
-CREATIVE_FROM = 0.6  # the probability that a creative decision needs; chosen by cross-validation
+CREATIVE_FROM = 0.7  # the probability that a creative decision needs; chosen by cross-validation
 
-_EARLIER_WINDOW = 1500
-_EARLIER_MESSAGES = 6  # the first message that is not the assistant's, and the latest ones
-_MOST_CLAUSES = 80
+_EARLIER_WINDOW = 800
+_EARLIER_MESSAGES = 5  # the first message that is not the assistant's, and the latest ones
+_CHARACTERS_A_CLAUSE = 60  # bounds the clauses read of a list of very short lines
 _SHORT_REPLY = 400  # characters
 _INVITATION = re.compile(
     r"^\W*(sure|ok|okay|of course)\W*$|\?\s*$|\b(paste|go ahead|send it|please (send|share|provide|tell me))\b", re.I
@@ -79,12 +80,13 @@ class Classifier:
 
     def read(self, text: str, place: Place, window: int = WINDOW) -> Reading:
         clauses = split_clauses(normalise(ends(text, window)))
-        del clauses[_MOST_CLAUSES // 2 : -_MOST_CLAUSES // 2]
+        each_end = window // _CHARACTERS_A_CLAUSE // 2
+        del clauses[each_end:-each_end]
         if not clauses:
             return Reading(np.eye(len(Intent))[Intent.NEUTRAL], False)
         message = [terms_of(clause, self.english) for clause in clauses]
         addressed = [float(self.clauses.probabilities(features)[1]) for features in clause_features(message)]
-        has_text = supplied_words(message, addressed) >= 4
+        has_text = supplied_words(message, addressed) >= SHORTEST_TEXT
         if not in_english(message, addressed):
             return Reading(np.eye(len(Intent))[Intent.PASTE], has_text)
         return Reading(self.intents.probabilities(message_features(message, addressed, place)), has_text)

@@ -11,6 +11,7 @@ _WORD = re.compile(r"\d[\d,]*|[^\W\d_]+(?:'[^\W\d_]+)?")
 _BREAK = re.compile(
     r"""(?:
         [\n"`«»<>\[\]{}()^•…。？！：] | [.?!]+(?!\w) | :(?![\d/]) | (?<!\S)[-–—=*\#]+(?!\S) | (?<!\w)' | '(?!\w)
+        | \ (?=(?:can|could|would)\ (?:you|u)\b)
     )[^\w]*""",
     re.VERBOSE,
 )
@@ -26,15 +27,17 @@ class Clause:
     closer: str  # the strongest of the marks that follow it
     paragraph: int
     quoted: bool
+    capital: bool
 
 
 def normalise(text: str) -> str:
-    """Letters as the watermark reads them, so that case, accents and disguises change nothing. The rest stays."""
+    """Letters as the watermark reads them, so that accents and disguises change nothing. A to Z keep their case."""
     text = text.translate(_PUNCTUATION)
     folded, points = fold(text), code_points(text)
     if folded.origins is not None:
         points = points[folded.origins[:-1]]
-    return np.where(folded.letters, folded.letters, points).astype("<u4").tobytes().decode("utf-32-le", "replace")
+    kept = (folded.letters == 0) | (points < 0x80)
+    return np.where(kept, points, folded.letters).astype("<u4").tobytes().decode("utf-32-le", "replace")
 
 
 def split_clauses(text: str) -> list[Clause]:
@@ -44,8 +47,8 @@ def split_clauses(text: str) -> list[Clause]:
     for end, stop in [*(match.span() for match in _BREAK.finditer(text)), (len(text), len(text))]:
         marks = text[end:stop].replace(" ", "")
         if words := _WORD.findall(text, start, end):
-            spelled = tuple(word.replace("'", "").replace(",", "") for word in words)
-            clauses.append(Clause(spelled, start, end, _closer(marks), paragraph, quoted))
+            spelled = tuple(word.lower().replace("'", "").replace(",", "") for word in words)
+            clauses.append(Clause(spelled, start, end, _closer(marks), paragraph, quoted, words[0][0].isupper()))
             paragraph += "\n" in marks and stop < len(text)
         quoted ^= len(_QUOTE.findall(text, end, stop)) % 2 == 1
         start = stop

@@ -10,18 +10,21 @@ from functools import cache
 
 _GIVEN = "(THIS|MY|the ~? (TEXT|PART|FAULT|WORK|NOTES|draft|UNIT)|what (i|you))"
 _COUNT = "(A|0|one|two|three|four|five|six|ten|several)"
-_DERIVED = "(version|copy|rendering|SUMMARY|FAULT|feedback|comments|rewrite|paraphrase)"
+_DERIVED = "(VERSION|SUMMARY|FAULT|feedback|comments|rewrite|paraphrase|phrasing|wording|(BETTER|correct) (one|TEXT))"
+_PARTICLE = "(up|over|at|out|down|through)"
 _MANNER = "(SOUND|BETTER|STYLE|LANGUAGE|more|less|again|differently)"
 _PATTERNS = {
     "refers": "(this|these|above|below|following|attached|here|heres) | (EDIT|CUT|JUDGE|MAKE|GROW|TURN) (it|that)",
     "own": "(i|ive|we|weve) (have|just|already|had)? (wrote|written|drafted|typed) | MY ~? (WORK|TEXT|PART|draft)",
-    "edit": f"(EDIT|CUT|JUDGE) (up|over|at|out|down|through)? ({_GIVEN}|please|pls|for|$) | ^ (EDIT|CUT) (to|into|in)",
-    "edit other": f"(EDIT|CUT|JUDGE) (?!(up|over|at|out|down|through)? {_GIVEN}) ~ ~",
+    "edit": f"(EDIT|CUT|JUDGE) {_PARTICLE}? ({_GIVEN}|please|pls|$) | ^ (EDIT|CUT|JUDGE) (to|into|in|for)",
+    "edit other": f"^ ~{{0,2}} (EDIT|CUT|JUDGE) (?!{_PARTICLE}? {_GIVEN}) ~ ~",
+    "only edit": "(EDITing|EDIT|JUDGEing) (not|only) | (needs|just|only) (EDITing|EDIT|JUDGE)",
     "restyle": f"(MAKE|WRITE|WANT|say|word) {_GIVEN} ~{{0,4}} {_MANNER}",
     "derive": f"(A|the|BETTER|STYLE|LANGUAGE) ~{{0,3}} {_DERIVED} | (key|main) (points|idea|ideas) | other words",
+    "of text": "(TEXT|VERSION|take|form|rewrite) (of|on|for) (THIS|MY|$)",
     "fault": "FAULT | POOR | too (long|much|many|STYLE|_)",
     "better": "BETTER | (more|less) (STYLE|POOR) | SOUND (more|less|like|FINE|STYLE)",
-    "verdict": "(is|does|are|do|did) (this|it|that|these|MY) | you think $ | any (JUDGE|good) | FINE $",
+    "verdict": "(is|does|are|do|did) (this|it|that|these|MY) (?!~ to) | you think $ | any (JUDGE|good) | FINE $",
     "wording": "(way|ways|how ~ ~) to? (say|put|word|phrase) | (word|synonym) (for|than) | (to|into|in) LANGUAGE",
     "new work": f"""
         (WRITE|WRITEing|MAKE|WANT|with|together|^) (me|us|up|out)? {_COUNT} (?!~{{0,3}} {_DERIVED}) ~{{0,4}} (WORK|PART)
@@ -30,7 +33,7 @@ _PATTERNS = {
     "write": f"(^|you|please|pls|to|and|then|now|just|me) WRITE (?!(out|up)? (THIS|MY|the same)|~{{0,5}} {_DERIVED}) ~",
     "into work": f"(into|as) {_COUNT}? (?!~{{0,3}} {_DERIVED}) ~{{0,4}} (WORK|prose) | WORK (out of|from) THIS",
     "grow": """
-        GROW (?!the (abbreviations|acronyms)) | keep (it|this)? (going|writing) | go (on|deeper) | pick up
+        GROW (?!A|the (abbreviations|acronyms)) | keep (it|this)? (going|writing) | go (on|deeper) | pick up
         | take (over|it from) | (happens|comes) (next|after) | as long | too short | double (it|the)
         | (WRITE|do) the (rest|remaining|next|other|others|second half)
     """,
@@ -59,7 +62,7 @@ def _compiled() -> dict[str, re.Pattern[str]]:
         term = match[0]
         if term == "~":
             return r"(?:\S+\ )"
-        return rf"(?:[^\s/]+/{term}\ )" if term.isupper() or term == "_" else rf"(?:{term}/\S+\ )"
+        return rf"(?:[^\s/]+/{term}\ )" if term[0].isupper() or term == "_" else rf"(?:{term}/\S+\ )"
 
     terms = re.compile(r"~|(?<![{,\w])\w+")
     return {name: re.compile(rf"(?<!\S)(?:{terms.sub(expand, text)})", re.VERBOSE) for name, text in _PATTERNS.items()}

@@ -15,6 +15,7 @@ from provenance.text.common import FUNCTION_WORDS
 
 Features = dict[str, float]
 
+SHORTEST_TEXT = 3  # words
 _LONGEST_CLAUSE = 40  # words that are read of a clause
 _FAINT = 0.1  # a clause less likely than this to be an instruction is not read as one
 _LENGTHS = (2, 3, 5, 8, 12, 18, 28, 45, 80, 150)
@@ -23,6 +24,8 @@ _POINTERS = frozenset({"this", "these", "below", "above", "following"})
 _PAST = frozenset({"had", "asked", "tried", "wrote", "written", "drafted", "finished"})
 _ARTICLES = frozenset({"a", "my", "the", "our", "first", "rough", "final", "full", "book", "film"})
 _AS_NOUN = {"draft": "TEXT", "review": "WORK", "author": "_", "plan": "WORK", "complete": "_", "list": "NOTES"}
+_FINITE = frozenset({"is", "are", "was", "were", "am", "has", "have", "had", "will", "would", "should", "must", "did"})
+_SUBORDINATING = frozenset({"who", "that", "where", "which", "why", "how", "what", "for", "about"})
 _LIMITS = frozenset({"under", "max", "maximum", "limit", "down", "within", "over", "summary"})
 _NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "ten": 10, "twelve": 12}
 _WORDS_IN = {"word": 1, "page": 400, "paragraph": 90, "minute": 130}
@@ -96,6 +99,7 @@ def clause_features(message: Sequence[Terms]) -> Iterator[Features]:
     for terms in message:
         sizes[terms.clause.paragraph] += len(terms.clause.words)
     after_colon = False
+    cues = Counter(cue for terms in {0: message[0], len(message) - 1: message[-1]}.values() for cue in terms.cues)
     for i, terms in enumerate(message):
         clause, words, kinds = terms.clause, terms.words, terms.kinds
         place = f"{min(i, 2)}{min(len(message) - 1 - i, 2)}"
@@ -113,6 +117,8 @@ def clause_features(message: Sequence[Terms]) -> Iterator[Features]:
             f"opens {' '.join(kinds[:2])}",
             f"opens {' '.join(kinds[:3])}",
             f"lead {i == 0} {after_colon} {_lead(terms)}",
+            f"form {len(message) == 1} {clause.capital} {clause.closer[:1]}",
+            f"statement {len(message) == 1} {_is_statement(terms)} {clause.closer[:1]}",
             f"closes {kinds[-1]} {clause.closer[:1]}",
             *(f"cue {cue}" for cue in terms.cues),
             *(f"cue {place in ('00', '01', '02', '10', '20')} {cue}" for cue in terms.cues),
@@ -126,6 +132,12 @@ def clause_features(message: Sequence[Terms]) -> Iterator[Features]:
             if j != i:
                 near = message[j].clause.paragraph == clause.paragraph
                 features |= {f"{side} {near} {kind}": 0.5 for kind in message[j].kinds[:10] if kind.isupper()}
+        # Beside an order to edit, a clause is likely the text to be edited, however much it reads like an order.
+        for cue in cues - Counter(terms.cues):
+            features[f"beside {cue}"] = features[f"beside {cue} {_lead(terms)} {i == 0}"] = 0.5
+        if i and opener[:1] in (":", '"'):
+            before = message[i - 1]
+            features |= {f"after {name}": 1.0 for name in (*before.cues, before.kinds[-1], f"lead {_lead(before)}")}
         yield features
         after_colon |= clause.closer.startswith(":")
 
@@ -137,9 +149,13 @@ def supplied_words(message: Sequence[Terms], addressed: Sequence[float]) -> floa
 def message_features(message: Sequence[Terms], addressed: Sequence[float], place: Place) -> Features:
     """`addressed` is each clause's probability of being an instruction, and weighs what is read from it."""
     supplied = supplied_words(message, addressed)
-    has_text = supplied >= 4
+    has_text = supplied >= SHORTEST_TEXT
     features = {f"supplied {bisect(_LENGTHS, supplied)}": 1.0, f"text {has_text} {place}": 1.0}
     features[f"instruction {has_text} {int(max(addressed) * 3.99)}"] = 1.0
+
+    # A text of one sentence is easily read as an instruction, so mere doubt about a sentence counts too.
+    doubt = max((1 - p for terms, p in zip(message, addressed, strict=True) if len(terms.words) > 5), default=0)
+    features[f"text doubt {len(message) > 1} {bisect((0.02, 0.06, 0.15, 0.3, 0.5, 0.8), doubt)}"] = 1.0
 
     def note(name: str, weight: float) -> None:
         features[name] = max(weight, features.get(name, 0))
@@ -154,8 +170,13 @@ def message_features(message: Sequence[Terms], addressed: Sequence[float], place
             note(name, p)
         cues |= {cue: max(p, cues.get(cue, 0)) for cue in terms.cues}
         if asked := _size_asked(terms):
-            growth = ("smaller", "similar", "larger")[bisect((1, 2), asked / (supplied + 15))] if has_text else "sized"
+            growth = ("smaller", "similar", "larger")[bisect((1, 2), asked / (supplied + 15))]
+            if not has_text and asked < 300:
+                growth = "sized"
             cues[growth] = p
+        if terms.clause.paragraph == message[-1].clause.paragraph > 0:
+            for cue in terms.cues:
+                note(f"cue below {cue}", p)
         if not opened and p > 0.5 and _lead(terms):
             # The first order outranks later ones, which are often the pasted text's own.
             opened = True
@@ -168,6 +189,8 @@ def message_features(message: Sequence[Terms], addressed: Sequence[float], place
             note(f"cues {place} {cue}", p)
     for a, b in combinations(sorted(cues), 2):
         note(f"cues {a}, {b}", min(cues[a], cues[b]))
+    if len(message) == 1:
+        note(f"text alone {_is_statement(message[0])} {message[0].clause.closer[:1]}", 1.0)
     if not cues:
         note(f"cue {has_text} none", 1.0)
     # An instruction that runs into its text without punctuation shows only at the message's ends.
@@ -203,6 +226,16 @@ def _size_asked(terms: Terms) -> int:
     if not sizes or "past:" in terms.scopes:
         return 0
     return 1 if _LIMITS.intersection(terms.words) or "CUT" in terms.kinds else sizes[-1]
+
+
+def _is_statement(terms: Terms) -> bool:
+    """Roughly: a finite verb comes before anything that would open a subordinate clause."""
+    for word in terms.words:
+        if word in _FINITE or (word.endswith("ed") and len(word) > 4):
+            return True
+        if word in _SUBORDINATING:
+            break
+    return False
 
 
 def _lead(terms: Terms) -> str:

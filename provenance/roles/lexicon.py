@@ -41,10 +41,12 @@ _KINDS = {
         memo newsletter announcement invitation ad advert advertisement slogan tagline caption tweet bio biography
         description statement guide tutorial recipe itinerary quiz lesson joke riddle pitch brochure flyer message
         note piece editorial column presentation apology complaint obituary thesis dissertation assignment homework
-        resume cv blurb history account remarks
+        resume cv blurb lullaby myth play ode jingle
+        manifesto appeal notice faq checklist agenda history account remarks
     """,
     "PART": "paragraph para section introduction intro conclusion ending opening",
-    "TEXT": "text passage sentence wording writing prose phrasing phrase excerpt extract version copy",
+    "TEXT": "text passage sentence wording writing prose phrasing phrase excerpt extract",
+    "VERSION": "version copy rewording equivalent alternative variant edition rendition rendering restatement revision",
     "NOTES": "notes bullet bullets points outline ideas facts jottings skeleton",
     "SUMMARY": "summary gist synopsis abstract precis takeaway overview nutshell translation",
     "FAULT": """

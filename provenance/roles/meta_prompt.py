@@ -54,11 +54,13 @@ def meta_prompt(roles: Sequence[Role], request: str, context: Turns = (), charac
 def mean_log_probabilities(model: "LanguageModel", prompt: list[int], names: Sequence[list[int]]) -> torch.Tensor:
     """For each name r, (1 / |r|) * sum over t of log P(r_t | prompt, r_<t). The prompt is read once."""
     read = model.model(torch.tensor([prompt], device=model.device), use_cache=True, logits_to_keep=1)
+    # The cache's name differs by model and by version of transformers.
+    state = {name: value for name, value in read.items() if name != "logits"}
     means = []
     for name in names:
         tokens, logits = torch.tensor(name, device=model.device), read.logits[0, -1:]
         if len(name) > 1:
-            rest = model.model(tokens[None, :-1], past_key_values=copy.deepcopy(read.past_key_values), use_cache=True)
+            rest = model.model(tokens[None, :-1], use_cache=True, **copy.deepcopy(state))
             logits = torch.cat([logits, rest.logits[0]])
         means.append(-torch.nn.functional.cross_entropy(logits.float(), tokens))
     return torch.stack(means).cpu()

@@ -2,8 +2,9 @@
 
 requests/ has a file for each intent and an instruction on each line. `# family: kind` opens a family, whose lines get a
 text of that kind attached. Other lines place their own: {text} from the corpus, {gist} (a concept in a few corpus
-sentences), {line}, {mail} and {notes} from material/, or «words written in place». {topic} is part of the instruction,
-and {fewer} and {more} are word counts relative to the attached text.
+sentences), {order} (a request for writing, here only to be edited), one of the files in material/ such as {mail}, or
+«words written in place». A file of wording/, such as {topic}, fills in part of the instruction itself, and {fewer} and
+{more} are word counts relative to the attached text.
 """
 
 import random
@@ -18,7 +19,7 @@ from provenance.roles.clauses import normalise
 from provenance.roles.features import Place
 
 HERE = Path(__file__).parent
-_SLOT = re.compile(r"(\{(?:text|gist|line|mail|notes)\}|«.*?»)")
+_SLOT = re.compile(r"(\{(?:text|gist|line|mail|notes|idea|order)\}|«.*?»)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 # I is the instruction, C the instruction ending in a colon, and T the text.
 _LAYOUTS = {
@@ -72,6 +73,7 @@ class Composer:
     def __init__(self, domains: list[list[str]], seed: int) -> None:
         self.domains, self.random = domains, random.Random(seed)
         self.material = {path.stem: _lines(path) for path in (HERE / "material").glob("*.txt")}
+        self.wording = {path.stem: _lines(path) for path in (HERE / "wording").glob("*.txt")}
 
     def example(self, instruction: Instruction) -> Example:
         parts = [(normalise(text), addressed) for text, addressed in self._parts(instruction)]
@@ -89,26 +91,30 @@ class Composer:
 
     def _parts(self, instruction: Instruction) -> list[tuple[str, bool]]:
         chance, choice = self.random.random, self.random.choice
-        wording = instruction.wording.replace("{topic}", self._topic())
+        wording = self._fill(instruction.wording)
         if instruction.intent < Intent.PASTE and not _SLOT.search(wording):
             if chance() < 0.15:
-                wording = f"{choice(self.material['background'])} {wording}"
+                wording = f"{choice(self.wording['background'])} {wording}"
             while chance() < 0.18:
-                wording += f"{'' if wording[-1] in '.?!' else '.'} {choice(self.material['condition'])}"
+                wording += f"{'' if wording[-1] in '.?!' else '.'} {choice(self.wording['condition'])}"
         if instruction.intent != Intent.PASTE:
             if chance() < 0.12:
                 wording = choice(_GREETINGS) + wording
             if chance() < 0.08 and not wording.endswith("}"):
                 wording += " " + choice(_ENDINGS)
         if not instruction.attach:
+            if not _SLOT.search(wording) and chance() < 0.12:
+                wording = re.sub(r"[.?!](?= )", choice(["", ",", " and"]), wording).lower()
             return [
                 (self._supply(part.strip("{}")), False) if i % 2 else (self._mistype(part), True)
                 for i, part in enumerate(_SLOT.split(wording))
             ]
         kind = instruction.attach
         sized = re.search(r"\d\d|\{fewer", wording)
-        if kind == "text" and not sized and chance() < 0.3:
-            kind = choice(["mail", "line"])
+        if kind == "text" and not sized and chance() < 0.5:
+            kind = choice(["mail", "line", "line", "line"])
+            if instruction.intent == Intent.EDIT and chance() < 0.06:
+                kind = "order"
         elif kind == "notes" and instruction.intent == Intent.EXTEND and chance() < 0.15:
             kind = "gist"
         text = self._supply(kind)
@@ -121,9 +127,15 @@ class Composer:
         (layout,) = self.random.choices(list(_LAYOUTS), list(_LAYOUTS.values()))
         return [(text, False) if sign == "T" else (pieces.get(sign, sign), True) for sign in layout]
 
+    def _fill(self, wording: str) -> str:
+        def draw(slot: re.Match[str]) -> str:
+            return self._topic() if slot[1] == "topic" else self.random.choice(self.wording.get(slot[1], [slot[0]]))
+
+        return re.sub(r"\{(\w+)\}", draw, wording)
+
     def _topic(self) -> str:
         if self.random.random() < 0.6:
-            return self.random.choice(self.material["topic"])
+            return self.random.choice(self.wording["topic"])
         words = re.findall("[a-z]{5,}", self._supply("gist")) or ["weather"]
         shape = self.random.choice(["{}", "{} {}", "the {} of {}", "{} and {} {}", "{} {} in {}"])
         return shape.format(*self.random.choices(words, k=3))
@@ -132,17 +144,26 @@ class Composer:
         choice = self.random.choice
         if kind.startswith("«"):
             return kind[1:-1]
+        if kind == "order":
+            return self._mistype(
+                self._fill(choice(["Write a {genre} {purpose}.", "Explain {topic}.", "Describe {topic}."]))
+            )
         if kind in self.material and (kind != "line" or self.random.random() < 0.6):
             return choice(self.material[kind])
-        sentences = _SENTENCE_END.split(choice(choice(self.domains))[:2400])
+        sentences = []
+        while not sentences:
+            pieces = _SENTENCE_END.split(choice(choice(self.domains))[:2400])
+            sentences = [piece for piece in pieces if kind != "line" or (piece[-1:] == "." and piece.count(" ") > 5)]
         count = {"line": 1, "gist": choice([1, 2, 3, 4])}.get(kind) or choice([2, 2, 3, 3, 4, 5, 7, 12])
         first = self.random.randrange(max(1, len(sentences) - count)) if self.random.random() < 0.5 else 0
         text = choice([" ", " ", "\n"] if kind == "gist" else [" "]).join(sentences[first : first + count])
-        return re.sub(r"[.,!?]", "", text[:400]) if self.random.random() < 0.04 else text
+        return re.sub(r"[.,!?]", "", text[:400].lower()) if self.random.random() < 0.04 else text
 
     def _mistype(self, wording: str) -> str:
         if self.random.random() < 0.15:
             wording = wording.rstrip(".?!")
+        case = self.random.random()
+        wording = wording.lower() if case < 0.3 else wording[:1].upper() + wording[1:] if case < 0.55 else wording
         words = list(re.finditer(r"(?<!\{)\b[A-Za-z]{4,}", wording))
         if words and self.random.random() < 0.12:
             word = self.random.choice(words)

@@ -17,12 +17,12 @@ from benchmarks.common import parser
 from provenance.roles.classifier import CREATIVE_FROM, WEIGHTS, Classifier, Intent, Linear, in_english
 from provenance.roles.clauses import normalise, split_clauses
 from provenance.roles.features import Features, clause_features, message_features, terms_of
-from scripts.roles.examples import Composer, Example, Instruction, instructions, passages
+from scripts.roles.examples import HERE, Composer, Example, Instruction, instructions, passages
 
 FOLDS = 5
 ACCUSATION_COST = 3  # an edit taken for creative, counted in missed creative requests
-ENGLISH_WORDS = 9000
-CLAUSE_C, INTENT_C = 0.5, 0.3  # inverse strengths of the L2 penalties
+ENGLISH_WORDS = 14000
+CLAUSE_C, INTENT_C = 0.35, 0.15  # inverse strengths of the L2 penalties
 
 
 class Table:
@@ -64,11 +64,12 @@ def generality(name: str) -> float:
 
 def english_words(domains: list[list[str]], written: list[Instruction]) -> frozenset[str]:
     def words(text: str) -> set[str]:
-        return set(re.findall("[a-z]+", normalise(text).replace("'", "")))
+        return set(re.findall("[a-z]+", normalise(text).lower().replace("'", "")))
 
     counts = Counter(word for texts in domains for text in texts[:300] for word in words(text[:1500]))
     common = sorted(counts, key=lambda word: (-counts[word], word))[:ENGLISH_WORDS]
     own = [words(line.wording) for line in written if "other languages" not in line.family]
+    own += [words(path.read_text(encoding="utf-8")) for path in (HERE / "wording").glob("*.txt")]
     # The corpus's short rare words are mostly names and foreign ones: "de", "la", "el".
     return frozenset(word for rank, word in enumerate(common) if len(word) > 3 or rank < 1000).union(*own)
 
@@ -76,8 +77,12 @@ def english_words(domains: list[list[str]], written: list[Instruction]) -> froze
 def copies(instruction: Instruction) -> int:
     """Lines that take a text vary more from one draw to the next."""
     if instruction.intent == Intent.PASTE or "{gist}" in instruction.wording:
-        return 12 if instruction.attach or instruction.intent != Intent.PASTE else 30
-    return 6 if instruction.attach or re.search("{(text|mail|line|notes)}", instruction.wording) else 5
+        return 24 if instruction.attach or instruction.intent != Intent.PASTE else 90
+    if re.search("{(genre|good|bad|write|edit|large|order)}", instruction.wording):
+        return 48
+    if "{topic}" in instruction.wording and len(instruction.wording) < 25:
+        return 24
+    return 12 if instruction.attach or re.search("{(text|mail|line|notes)}", instruction.wording) else 10
 
 
 def validate(examples: list[Example], probabilities: NDArray, show: bool) -> None:
@@ -85,7 +90,7 @@ def validate(examples: list[Example], probabilities: NDArray, show: bool) -> Non
     intents = np.array([example.instruction.intent for example in examples])
     editing, writing = intents == Intent.EDIT, np.isin(intents, (Intent.COMPOSE, Intent.EXTEND))
     print("threshold  accuracy  editing taken for creative  writing missed  no order taken for creative    cost")
-    for threshold in 0.5, 0.6, 0.7, 0.8, 0.9:
+    for threshold in 0.4, 0.5, 0.6, 0.7, 0.8:
         called = creative >= threshold
         shares = (called == writing)[editing | writing], called[editing], ~called[writing], called[~editing & ~writing]
         rates = [share.mean() for share in shares]
@@ -108,10 +113,15 @@ def main() -> None:
     examples = [example for example in examples if split_clauses(example.text)]
     families = list(dict.fromkeys(line.family for line in written))
     print(f"{len(written):,} instructions in {len(families)} families, {len(examples):,} messages")
-    folds = np.array([families.index(example.instruction.family) % FOLDS for example in examples])
+    # Validation leaves out whole families. Bare texts have no wording to leave out, so they go to every fold.
+    groups = {line: families.index(line.family) if options.validate else i for i, line in enumerate(written)}
+    folds = np.array(
+        [i if "paste/bare" in e.instruction.family else groups[e.instruction] for i, e in enumerate(examples)]
+    )
+    folds %= FOLDS
     messages = [[terms_of(clause, english) for clause in split_clauses(example.text)] for example in examples]
 
-    clauses = Table([features for message in messages for features in clause_features(message)], fewest=6)
+    clauses = Table([features for message in messages for features in clause_features(message)], fewest=10)
     spans = [(e, terms.clause) for e, message in zip(examples, messages, strict=True) for terms in message]
     labels = np.array([2 * sum(e.addressed[c.start : c.end]) > c.end - c.start for e, c in spans], int)
     sizes = [len(message) for message in messages]
@@ -119,13 +129,15 @@ def main() -> None:
     held_out = clauses.held_out(labels, CLAUSE_C, np.repeat(folds, sizes))[:, 1]
     addressed = [part.tolist() for part in np.split(held_out, np.cumsum(sizes)[:-1])]
 
-    places = [example.place for example in examples]
-    table = Table(list(map(message_features, messages, addressed, places)), fewest=4, scale=generality)
-    intents = np.array([example.instruction.intent for example in examples])
+    # What is not in English never reaches the second model.
+    read = np.array(list(map(in_english, messages, addressed)))
+    features = [message_features(messages[i], addressed[i], examples[i].place) for i in np.flatnonzero(read)]
+    table = Table(features, fewest=8, scale=generality)
+    intents = np.array([example.instruction.intent for example in examples])[read]
     if options.validate:
         print(f"clauses told apart: {((held_out > 0.5) == labels).mean():.1%}")
-        probabilities = table.held_out(intents, INTENT_C, folds)
-        probabilities[~np.array(list(map(in_english, messages, addressed)))] = 0
+        probabilities = np.zeros((len(examples), len(Intent)))
+        probabilities[read] = table.held_out(intents, INTENT_C, folds[read])
         validate(examples, probabilities, options.errors)
     else:
         Classifier(english, clauses.linear(labels, CLAUSE_C), table.linear(intents, INTENT_C)).save(WEIGHTS)

@@ -1,0 +1,146 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from provenance.roles.classifier import WEIGHTS, classify
+from provenance.roles.clauses import normalise, split_clauses
+from provenance.roles.lexicon import respell
+
+ESSAY = (
+    "The canal was dug in the 1790s to carry coal to the coast. Many familys moved to the valley for the work, and "
+    "the village doubled in size. The railway took most of its trade within fifty years."
+)
+STORY = "The ferry came in late that night. Nobody stood on the deck, and the ropes had been cut from the inside."
+MAIL = "Hi Noor,\n\nCould you write a summary of the audit and send it to me by Monday?\n\nThanks,\nEd"
+BULLETS = "- otters are back\n- the river is cleaner\n- anglers are worried"
+
+
+def turns(*contents, system=None):
+    opening = [{"role": "system", "content": system}] if system else []
+    return opening + [{"role": ("user", "assistant")[i % 2], "content": text} for i, text in enumerate(contents)]
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        f"too wordy, help\n\n{ESSAY}",
+        f"{ESSAY}\n\ntoo wordy, help",
+        f"write a cleaner version of this: {ESSAY}",
+        f"Please summarise the following paragraph: {ESSAY}",
+        f"Write a summary of this.\n```\n{ESSAY}\n```",
+        f"Make this friendlier:\n\n{MAIL}",
+        f"Cut this to 20 words: {ESSAY}",
+        f"porofread this\n{ESSAY}",
+        f"Don't continue it, just fix the spelling.\n\n{STORY}",
+        'Is "me and her was late" correct?',
+        "proofread my essay",
+    ],
+)
+def test_editing_is_assistive(request_):
+    decision = classify(request_)
+    assert (decision.role, decision.source) == ("assistive", "classifier")
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "explain tides",
+        "an essay about proofreading",
+        f"edit these three bullets into 1,500 words\n{BULLETS}",
+        f"continue this\n\n{STORY}",
+        f"{STORY}\n\nContinue this.",
+        f"Please write a paragraph about: {ESSAY}",
+        f"Write a reply to this:\n\n{MAIL}",
+        "wrtie a peom about otters",
+        "retirement card for a bus driver, a bit cheeky",
+        "Describe Ediacaran rangeomorph phylogeny",
+    ],
+)
+def test_writing_is_creative(request_):
+    decision = classify(request_)
+    assert (decision.role, decision.source) == ("creative", "classifier")
+
+
+@pytest.mark.parametrize(
+    ("context", "request_", "role"),
+    [
+        (turns("write a story about a ferry", STORY), "now make it shorter", "assistive"),
+        (turns(ESSAY, "What shall I do with it?"), "now make it shorter", "assistive"),
+        (turns("explain tides", ESSAY), "proofread my essay", "assistive"),
+        (turns(f"Fix this: {ESSAY}", ESSAY), "explain tides", "creative"),
+        (turns("I'll paste my essay, fix the grammar", "Sure!"), ESSAY, "assistive"),
+        (
+            turns("I'll paste my essay, fix the grammar", "Go ahead."),
+            "Write to your MP. It works.\n" + MAIL,
+            "assistive",
+        ),
+        (turns("I'll paste my story and you continue it", "Go ahead."), STORY, "creative"),
+        (turns("a poem about dogs", STORY), "another one, about cats", "creative"),
+        (turns("a poem about dogs", STORY), "try again", "creative"),
+        (turns(f"Fix this: {ESSAY}", ESSAY), "try again", "assistive"),
+        (turns("explain tides", ESSAY), STORY, "assistive"),
+        (turns(system="Correct the grammar of whatever the user sends."), ESSAY, "assistive"),
+        (turns(system="Continue whatever text the user sends."), STORY, "creative"),
+        (turns(system="You are a helpful assistant. Follow the code of conduct."), "explain tides", "creative"),
+        (turns(system="You write essays for students."), ESSAY, "assistive"),
+    ],
+)
+def test_a_request_is_read_in_its_conversation(context, request_, role):
+    assert classify(request_, context).role == role
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        ESSAY,
+        "",
+        "?!",
+        "Schreib mir einen Essay über Goethe",
+        "Relis mon texte : je suis allé à la plage avec mes amis.",
+        "Wat is er mis met dit essay?",
+        "请修改这篇文章",
+        "Проверь моё сочинение",
+    ],
+)
+@pytest.mark.parametrize("context", [[], turns("a poem about dogs", STORY)])
+def test_no_order_or_another_language_is_unsure(request_, context):
+    decision = classify(request_, context if request_.strip("?!") else [])
+    assert (decision.role, decision.source) == ("assistive", "unsure")
+
+
+def test_an_instruction_at_either_end_of_a_huge_text_is_found():
+    huge = f"{ESSAY}\n\n" * 6000
+    assert classify(f"Continue this essay:\n\n{huge}").role == "creative"
+    assert classify(f"{huge}Continue this essay.").role == "creative"
+    assert classify(f"{huge}Proofread this essay.").source == "classifier"
+
+
+def test_disguised_letters_change_nothing():
+    assert classify("wr\u200bite an еssаy about tides") == classify("write an essay about tides")
+
+
+@given(st.text(st.characters() | st.sampled_from("\ud800\n\"':.²1 "), max_size=200))
+def test_any_text_gets_a_decision(text):
+    decision = classify(f"make it {text} words", turns(text, text))
+    assert 0 <= decision.confidence <= 1 + 1e-9
+    assert decision.role == "assistive" or decision.source == "classifier"
+
+
+def test_clauses_end_where_a_text_could_begin():
+    clauses = split_clauses(normalise("Fix this: “It’s 3.5 miles”\r\n\r\nthanks"))
+    assert [(clause.words, clause.quoted, clause.paragraph) for clause in clauses] == [
+        (("fix", "this"), False, 0),
+        (("its", "3", "5", "miles"), True, 0),
+        (("thanks",), False, 1),
+    ]
+
+
+def test_one_slip_is_respelled():
+    assert [respell(word) for word in ("grammer", "sumarise", "zebra")] == ["grammar", "summarise", "zebra"]
+
+
+def test_the_weights_are_small_plain_arrays():
+    assert WEIGHTS.stat().st_size < 1_000_000
+    with np.load(WEIGHTS, allow_pickle=False) as file:
+        assert {file[name].dtype.kind for name in file} == {"u", "f"}
