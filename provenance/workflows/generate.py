@@ -22,9 +22,9 @@ from provenance.text.words import split_words
 from provenance.watermark.decoding import decode
 from provenance.watermark.keys import Key
 from provenance.wording import mark_strength
-from provenance.workflows.keys import marking_key
 from provenance.workflows.log import get_generation
 from provenance.workflows.log_index import index_generations
+from provenance.workflows.marking import KeySource, check_key_marks, check_role
 from provenance.workflows.roles import infer_role
 from provenance.workflows.workspace import Workspace
 
@@ -99,8 +99,8 @@ def check_request(workspace: Workspace, request: Request) -> None:
     """The checks that need no model, so that they answer at once."""
     if not request.prompt.strip():
         raise ProvenanceError("The prompt is empty; give the text of a request.")
-    if request.role is not None and request.role not in (names := workspace.settings.role_names):
-        raise ProvenanceError(f'There is no role "{request.role}"; choose one of {", ".join(names)}.')
+    if request.role is not None:
+        check_role(workspace.settings, request.role)
     try:
         json.dumps(
             [request.prompt, [*map(dict, request.context)], request.stop, request.claimed_user], ensure_ascii=False
@@ -119,9 +119,8 @@ class Assistant:
         model: "LanguageModel | None" = None,
         on_new_key: Callable[[str], None] = lambda notice: None,
     ) -> None:
-        self.workspace, self._key_name, self._on_new_key = workspace, key, on_new_key
-        self._given_model = model
-        self._key: Key | None = None
+        self.workspace, self._given_model = workspace, model
+        self._keys = KeySource(workspace, key, on_new_key)
         self._jobs: dict[Job, _Running] = {}
         self._committed_at = 0.0
 
@@ -160,28 +159,22 @@ class Assistant:
         return Job(request, prompt, sampling, decision.role, decision.source, decision.confidence)
 
     def current_key(self) -> Key:
-        """Looked up afresh, so that a rotation reaches a running server."""
-        key, is_new = marking_key(self.workspace, self._key_name)
-        if is_new:
-            self._on_new_key(f"Made key {key.fingerprint}. Auditors need it: see `provenance keys export`.")
-        if not self._key or self._key.fingerprint != key.fingerprint:
-            if key.tokenizer and not self.model.has_tokenizer(key.tokenizer):
-                raise ProvenanceError(
-                    f"Key {key.fingerprint} belongs to another model's tokenizer; use that model, or make a new key."
-                )
-            self._key = key
-        return self._key
+        return self._keys.current(lambda: self.model.tokenizer)
+
+    def warm_up(self) -> None:
+        """Load all that a reply needs, so that a fault shows now and the first request does not wait."""
+        self.prepare(Request("Hello"))
+        _ = self._engine, self.model.vocabulary, self.current_key().mark
 
     def submit(self, jobs: Iterable[Job]) -> None:
         from provenance.generation.engine import Reply
 
         key = self.current_key()
         for job in jobs:
-            if job.role not in key.roles:
-                raise ProvenanceError(f"Key {key.fingerprint} has no role {job.role}; run `provenance keys new`.")
+            check_key_marks(key, job.role)
             reply = Reply(self.model, job.prompt, job.sampling, _draws(job.request), key, job.role)
-            self._jobs[job] = _Running(reply)
             self._engine.add(reply)
+            self._jobs[job] = _Running(reply)
 
     def cancel(self, job: Job) -> None:
         """End a reply where it stands. The next step logs it."""
