@@ -1,6 +1,6 @@
 """Word alignment that survives reordering, partial pasting and light rewording."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -49,11 +49,13 @@ def triples(hashes: Hashes) -> Hashes:
     return (hashes[:-2] * MIXER + hashes[1:-1]) * MIXER + hashes[2:]
 
 
-def _seeds(text: Hashes, source: Hashes) -> Iterator[tuple[int, int, int]]:
+def _seeds(text: Hashes, source: Hashes) -> Iterable[tuple[int, int, int]]:
     """Runs of common triples as (start in the text, shift to the source, triples), the longest first."""
     known = triples(source)
     order = known.argsort(kind="stable")
     starts, found = join(triples(text), known[order], _REPEATS)
+    if not len(starts):
+        return ()
     shifts = order[found] - starts
     order = shifts.argsort(kind="stable")
     starts, shifts = starts[order], shifts[order]

@@ -9,7 +9,7 @@ import numpy as np
 
 from provenance.matching.alignment import align, triples
 from provenance.matching.fingerprints import Candidate, Indices, Mask, clusters, is_content
-from provenance.matching.minimum import WHOLE_WORDS, Overlap, counting
+from provenance.matching.minimum import CHANGES, WHOLE_WORDS, Overlap, counting
 from provenance.matching.origins import Kind, Origins
 from provenance.matching.supplied import copied
 from provenance.text.words import Words, split_words
@@ -60,9 +60,16 @@ class Comparison:
     def numbers(self) -> Indices:
         return self.reply.origins.numbers[self.links].astype(np.intp)
 
+    @cached_property
+    def users_own(self) -> Indices:
+        """The places that a user sent for this reply, and that no earlier reply or mark accounts for."""
+        return self.places[(self.kinds == Kind.SUPPLIED) & (self.numbers == 0)]
+
     def counted(self, evidence: Mask, explained: Mask, *, edit: bool) -> Mask:
         """Which places make a match, given the reply's words that are evidence and the places explained otherwise."""
-        reply = self.reply
+        reply, open_to_credit = self.reply, evidence[self.links] & ~explained
+        if np.count_nonzero(open_to_credit) < CHANGES:
+            return np.zeros(len(self.places), bool)
         links = reply.firsts[self.links]
         distinct = (reply.firsts == np.arange(len(reply.words))) & (reply.origins.kinds != Kind.RECITED)
         held, credited, counted = np.zeros((3, len(reply.words)), bool)
@@ -70,7 +77,7 @@ class Comparison:
         credited[links[~explained]] = True
         masks = held, evidence, credited & evidence, is_content(reply.words.hashes)
         counted[distinct] = counting(Overlap(*(mask[distinct] for mask in masks)), edit=edit)
-        return counted[links] & evidence[self.links] & ~explained
+        return counted[links] & open_to_credit
 
     def in_request(self) -> Mask:
         """The places where the text has what the user sent, judged from the request itself and not from the reply."""
@@ -86,10 +93,11 @@ def compare(text: Words, candidates: Iterable[Candidate], load: Callable[[int], 
         if (tried[candidate.hits] < _RIVALS).sum() < 2 or (reply := load(candidate.reply)) is None:
             continue
         tried[candidate.hits] += 1
+        around = min(_AROUND_HITS, len(reply.words))
         near = np.concatenate(
             [
-                np.arange(max(run[0] - _AROUND_HITS, 0), min(run[-1] + _AROUND_HITS, len(text)))
-                for run in clusters(candidate.hits, 2 * _AROUND_HITS)
+                np.arange(max(run[0] - around, 0), min(run[-1] + around, len(text)))
+                for run in clusters(candidate.hits, 2 * around)
             ]
         )
         links = align(text.hashes[near], reply.words.hashes, _LEAST_PIECE)

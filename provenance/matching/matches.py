@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from provenance.evidence import LogMatch
 from provenance.matching.comparison import Comparison
@@ -33,9 +34,9 @@ def explain(text: Words, comparisons: Sequence[Comparison], editing: str) -> lis
         reply, places = comparison.reply, comparison.places
         added, edit = reply.origins.kinds == Kind.ADDED, reply.role == editing
         explained = claimed[places] | (sent[places] < reply.created_at.timestamp())
-        if not comparison.counted(added, explained, edit=edit).any():
-            continue
-        counted = comparison.counted(added, explained | comparison.in_request(), edit=edit)
+        counted = comparison.counted(added, explained, edit=edit)
+        if counted.any() and reply.origins.own_share and (theirs := counted & comparison.in_request()).any():
+            counted = comparison.counted(added, explained | theirs, edit=edit)
         if counted.any():
             claimed[places[comparison.kinds == Kind.ADDED]] = True
             matches.append(Match(comparison, (reply.role,), counted))
@@ -93,11 +94,11 @@ def writers_own(text: Words, comparisons: Sequence[Comparison], spans: Sequence[
     return [bool(own[mask].sum() > MOSTLY * mask.sum() and drafted[mask].sum() < MIN_REUSED) for mask in within]
 
 
-def _first_sent(text: Words, comparisons: Sequence[Comparison]) -> np.ndarray:
+def _first_sent(text: Words, comparisons: Sequence[Comparison]) -> NDArray[np.float64]:
     """When a user first sent each word as their own. No later reply can be where it came from."""
     sent = np.full(len(text), np.inf)
     for comparison in comparisons:
-        places = comparison.places[(comparison.kinds == Kind.SUPPLIED) & (comparison.numbers == 0)]
+        places = comparison.users_own
         sent[places] = np.minimum(sent[places], comparison.reply.created_at.timestamp())
     return sent
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import cast
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, bindparam
 from sqlmodel import Session, col, func, or_, select, update
 
 from provenance.store import log_index
@@ -13,6 +14,7 @@ from provenance.store.tables.log import GenerationRow
 
 _ID, _UID, _CREATED = col(GenerationRow.id), col(GenerationRow.uid), col(GenerationRow.created_at)
 _READABLE = col(GenerationRow.erased_at).is_(None)
+_BY_ID = select(GenerationRow).where(col(GenerationRow.id) == bindparam("id"))
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,9 @@ def save(session: Session, rows: Sequence[GenerationRow]) -> Sequence[Generation
 
 
 def by_id(session: Session, number: int) -> GenerationRow | None:
-    return session.get(GenerationRow, number)
+    """For reading only. A row that this session holds has its unsaved changes; others bypass the slower ORM."""
+    held = session.identity_map.get(session.identity_key(GenerationRow, number))
+    return cast(GenerationRow | None, held or session.connection().execute(_BY_ID, {"id": number}).first())
 
 
 def by_ids(session: Session, ids: Sequence[int]) -> Sequence[GenerationRow]:

@@ -15,7 +15,7 @@ from provenance.matching.supplied import kept, supplied_text
 from provenance.progress import OnProgress, Progress, ignore_progress
 from provenance.store import log, log_index
 from provenance.store.tables.log import GenerationRow
-from provenance.text.words import Words, inside, split_words
+from provenance.text.words import Words, split_words
 from provenance.verdicts import MAX_ALPHA, MIN_WORDS
 from provenance.watermark.decoding import decode
 from provenance.workflows.keys import load_keys
@@ -25,6 +25,7 @@ from provenance.workflows.workspace import Workspace
 Marks = Callable[[Words], Sequence[Passage]]
 
 ROWS_A_TRANSACTION = 2000
+_MARK_EDGE = 12  # words left to the writer where a marked passage borders on other text
 
 
 def index_generations(workspace: Workspace, ids: Sequence[int]) -> list[float]:
@@ -74,10 +75,9 @@ def _trace(session: Session, row: GenerationRow, reply: Words, editing: str, mar
 
     recited = recitals.well_known(reply)
     if not edit:  # an edit's quotation marks set off the edited text
-        recited |= recitals.quoted(reply)
-    # A recital leaves the model no choices to mark, so a mark shows that it wrote, whatever it was asked.
-    if recitals.asks_for_recital(row.request) and (row.p_value is None or row.p_value > MAX_ALPHA):
-        recited[:] = True
+        recited |= recitals.quoted(reply, row.request)
+        # A recital leaves the model no choices to mark, so a mark shows that it wrote, whatever it was asked.
+        recited |= recitals.asks_for_recital(row.request) and (row.p_value is None or row.p_value > MAX_ALPHA)
     origins = plain_origins(links, recited)
     if not (edit or (has_passage and (links >= 0).sum() >= MIN_REUSED)):
         return origins
@@ -96,15 +96,17 @@ def _earlier_text(
     (found,) = comparisons(session, [(supplied, row.created_at)], editing, without=row.id)
     numbers, sources = sources_of(supplied, explain(supplied, found, editing))
     # Where the log knows the text, it says word by word whose it is; a mark only knows roughly.
-    known = np.zeros(len(supplied), bool)
+    known = numbers > 0
     for comparison in found:
-        known[comparison.places] = True
+        known[comparison.users_own] = True
     if (~known).sum() >= MIN_WORDS:
         for passage in marks(supplied):
-            marked = inside(supplied.starts, [(passage.start, passage.end)])
-            if known[marked].sum() < marked.sum() / 2:
+            first, last = supplied.starts.searchsorted((passage.start, passage.end)).tolist()
+            first += _MARK_EDGE * (first >= MIN_WORDS)
+            last -= _MARK_EDGE * (len(supplied) - last >= MIN_WORDS)
+            if 2 * known[first:last].sum() < last - first:
                 sources.append(Source((passage.role,)))
-                numbers[marked & ~known] = len(sources)
+                numbers[first:last][~known[first:last]] = len(sources)
     return numbers, sources
 
 

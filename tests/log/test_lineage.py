@@ -89,6 +89,7 @@ def test_text_that_carries_a_mark_is_linked(log, write, monkeypatch):
     reply = write.change(draft, 20)
     uid = log.edit(draft, reply)
     assert (log.verdict(reply), log.verdict(draft), chain(log, uid)) == ("mixed", None, [(None, "creative")])
+    assert chain(log, log.edit(draft, write.change(draft, 20))) == [(None, "creative")]
 
 
 def test_erasing_keeps_role_date_and_lineage(log, write):
