@@ -33,6 +33,7 @@ WEIGHTS = Path(__file__).with_name("weights.npz")
 WINDOW = 4000  # characters read of a request, half from each end
 CREATIVE_FROM = 0.7  # the probability that a creative decision needs; chosen by cross-validation
 
+_ASSISTIVE_FROM = 0.6  # below this the role is the same, but the log says that it was unsure
 _EARLIER_WINDOW = 800
 _EARLIER_MESSAGES = 5  # the first message that is not the assistant's, and the latest ones
 _CHARACTERS_A_CLAUSE = 60  # bounds the clauses read of a list of very short lines
@@ -67,7 +68,8 @@ class Linear:
 
     def probabilities(self, features: Features) -> NDArray[np.float64]:
         known = [name for name in features if name in self._rows]
-        scores = np.array([*(features[name] for name in known), 1.0]) @ self.weights[[*map(self._rows.get, known), -1]]
+        weights = self.weights[[self._rows[name] for name in known]]
+        scores = np.array([features[name] for name in known]) @ weights + self.weights[-1]
         odds = np.exp(scores - scores.max())
         return np.asarray(odds / odds.sum())
 
@@ -121,7 +123,9 @@ def decide(assistive: float, creative: float) -> RoleDecision:
     lean = (creative - assistive) / 2
     if creative >= CREATIVE_FROM:
         return RoleDecision(CREATIVE, 0.5 + lean, RoleSource.CLASSIFIER)
-    return RoleDecision(ASSISTIVE, 0.5 - lean, RoleSource.CLASSIFIER if assistive >= 0.6 else RoleSource.UNSURE)
+    return RoleDecision(
+        ASSISTIVE, 0.5 - lean, RoleSource.CLASSIFIER if assistive >= _ASSISTIVE_FROM else RoleSource.UNSURE
+    )
 
 
 def role_probabilities(classifier: Classifier, request: str, context: Turns = ()) -> tuple[float, float]:

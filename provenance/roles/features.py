@@ -52,7 +52,8 @@ class Terms:
 
 
 def terms_of(clause: Clause, english: Container[str]) -> Terms:
-    words, kinds = [], []
+    words: list[str] = []
+    kinds = []
     half = _LONGEST_CLAUSE // 2
     for word in clause.words if len(clause.words) <= 2 * half else clause.words[:half] + clause.words[-half:]:
         if word[0].isdigit():

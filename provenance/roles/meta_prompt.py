@@ -21,12 +21,13 @@ _LEAD = 1.25  # how many times likelier than the runner-up a role must be
 
 
 def ask_model(model: "LanguageModel", roles: Sequence[Role], request: str, context: Turns = ()) -> RoleDecision:
-    # A chat template ends where a reply begins. Plain text needs a cue, and a space before the answer.
-    cue, space = ("", "") if model.tokenizer.chat_template else ("\nRole:", " ")
+    # A chat template ends where a reply begins. Plain text ends in a line break, and needs a cue.
+    cue, space = ("", "") if model.tokenizer.chat_template else ("Role:", " ")
     names = [model.tokenizer.encode(space + role.name.capitalize(), add_special_tokens=False) for role in roles]
     characters = _REQUEST_CHARACTERS
     while characters >= _FEWEST_CHARACTERS:
-        prompt = model.encode([{"role": "user", "content": meta_prompt(roles, request, context, characters) + cue}])
+        prompt = model.encode([{"role": "user", "content": meta_prompt(roles, request, context, characters)}])
+        prompt += model.tokenizer.encode(cue, add_special_tokens=False)
         if len(prompt) + max(map(len, names)) <= model.context_length:
             return _decide(roles, mean_log_probabilities(model, prompt, names).softmax(0))
         characters //= 2
