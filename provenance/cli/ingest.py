@@ -61,7 +61,7 @@ def print_reconciliation(reconciliation: "Reconciliation") -> None:
     ignored, not_checked = reconciliation.ignored, reconciliation.not_checked
     sections = {
         "Ignored": ignored[:_IGNORED_SHOWN],
-        "Read in part": [entry for entry in reconciliation.read if entry.reason],
+        "Read, with a note": [entry for entry in reconciliation.read if entry.reason],
         "Not checked": not_checked,
     }
     for title, entries in sections.items():

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from provenance.settings import Limits
 
 # What zipfile and gzip raise on damaged data.
-DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError)
+DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, IndexError, OSError)
 
 _BOMB_RATIO = 200  # prose packs about 3 to 1, and the most repetitive office XML about 50 to 1
 _BOMB_FLOOR = 32 * MB  # below this, unpacking is too quick to be worth refusing

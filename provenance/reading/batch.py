@@ -90,7 +90,9 @@ class Batch:
                 kind = self._identify(reading, stream)
                 if kind is Format.TABLE:
                     return reading
-                data = stream.read(source.size)
+                data = stream.read(source.size + 1)
+            if len(data) != source.size:
+                raise ProvenanceError("It changed while being read; wait until it is copied and run the command again.")
             reading = replace(reading, sha256=hashlib.sha256(data).hexdigest())
             if not (self._options.encoding and kind in _ENCODED) and is_known(reading):
                 return reading, None
@@ -105,7 +107,7 @@ class Batch:
         if part is Part.LINK:
             raise ProvenanceError(ONLY_A_LINK)
         name = "" if source.root.data is not None and not source.members else source.name
-        kind = identify(name, stream.read(HEAD))
+        kind = identify(name, stream.read(HEAD), self._column)
         stream.seek(0)
         if reason := oversize(source.size, source.size, self._limits):
             raise ProvenanceError(reason)

@@ -83,7 +83,7 @@ _PDF = re.compile(rb"(\xef\xbb\xbf)?\s*%PDF-\d")
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x1a]")
 
 
-def identify(name: str, head: bytes) -> Format:
+def identify(name: str, head: bytes, column: str) -> Format:
     """Content counts before the extension, which people change."""
     name = name.rpartition("/")[2].lower().strip()
     match = _EXTENSION.search(name.removesuffix(".gz"))
@@ -108,6 +108,8 @@ def identify(name: str, head: bytes) -> Format:
         if ending and _READABLE.get(ending) != Format.TABLE:
             raise ProvenanceError(_UNREADABLE[".tar"])
         return Format.TABLE
+    if ending in ("", ".txt") and _is_header(head, column):  # spreadsheets save tab-separated rows as .txt
+        return Format.TABLE
     if ending in _READABLE:
         return Format(_READABLE[ending])
     if _WEB_PAGE.match(head):
@@ -117,6 +119,12 @@ def identify(name: str, head: bytes) -> Format:
     if ending or (_CONTROL.search(head) and not head.startswith((b"\xff\xfe", b"\xfe\xff"))):
         raise ProvenanceError(f"{ending or 'Such'} files are not read; if it is writing, save it as docx, pdf or txt.")
     return Format.TABLE if _JSON_ROWS.match(head) else Format.TEXT
+
+
+def _is_header(head: bytes, column: str) -> bool:
+    line = head.replace(b"\0", b"").decode(errors="ignore").lstrip("\ufeff").lower()
+    cells = [cell.strip('"') for cell in re.split("[,;\t]", re.split("[\r\n]", line)[0])]
+    return len(cells) > 1 and column in cells and all(len(cell) < 40 and cell == cell.strip() for cell in cells)
 
 
 def office_format(archive: "ZipFile") -> str | None:

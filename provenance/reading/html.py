@@ -25,7 +25,7 @@ def read(data: bytes, options: Options) -> Extracted:
 
 
 def visible_text(page: str) -> Extracted:
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_Visible())  # type: ignore[call-arg]
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_Visible())  # type: ignore[arg-type]
     extracted = etree.fromstring(f"{_PAGE_END.sub('', page)} ".encode(errors="replace"), parser)
     assert isinstance(extracted, Extracted)
     return extracted
@@ -55,8 +55,12 @@ class _Visible:
         hidden = hidden or tag in _UNSEEN or "hidden" in attributes or bool(_HIDING.search(attributes.get("style", "")))
         quoted = quoted or tag == "blockquote" or bool(_QUOTE_CLASS.search(attributes.get("class", "")))
         self._states.append((hidden, quoted))
+        if tag == "q":
+            self.data("“")
 
     def end(self, tag: str) -> None:
+        if tag == "q":
+            self.data("”")
         self._edge(tag)
         if len(self._states) > 1:
             self._states.pop()

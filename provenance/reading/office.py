@@ -32,7 +32,7 @@ class Package:
             raise ProvenanceError("It is packed by an unusual method; open it and save it again.")
         with self.archive.open(info) as stream:
             root = etree.fromstring(stream.read(info.file_size), _PARSER)
-        etree.strip_elements(root, etree.Entity, with_tail=False)  # type: ignore[arg-type]
+        etree.strip_elements(root, etree.Entity, with_tail=False)
         return root
 
 

@@ -2,15 +2,17 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from enum import Enum, auto
+
+from provenance.reading.dates import latest_moment
 
 _MOODLE = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_[a-z]+")
 _BLACKBOARD = re.compile(r".+?_(?P<user>[^_]+)_attempt_(?P<stamp>\d{4}(?:-\d\d){5})(?P<rest>_.+|\.txt)$", re.I)
-_CANVAS_FILE = r"(?:(?P<page>text|link)\.html$|[1-9]\d*_.)"
-_CANVAS = re.compile(rf"(?P<name>\D+?)(?:_LATE|_late)?_(?P<id>[1-9]\d*)_{_CANVAS_FILE}")
+_CANVAS_FILE = r"(?:(?P<page>text|link)\.html$|[1-9]\d{2,}_.)"
+_CANVAS = re.compile(rf"(?P<name>[^\dA-Z]+?)(?:_LATE|_late)?_(?P<id>[1-9]\d+)_{_CANVAS_FILE}")
 _CANVAS_ANONYMOUS = re.compile(r"(?P<name>anon)(?:_LATE)?_(?P<id>[^\W_]+)_(?:(?P<page>text|link)\.html$|.)")
-_DATED = re.compile(r"\D+_(?:(?:19|20)\d\d_1?\d_|20\d\d[01]\d[0-3]\d_\d{6}_)")  # essay_2024_10_final is no Canvas name
+_DATED = re.compile(r"\D+_(?:\d\d_20\d\d|20\d\d_20[2-9]\d|20\d\d[01]\d[0-3]\d_\d{6})_")  # as in essay_12_2024_final
 _TYPED = re.compile(r"^Submission Field:(.*)^Comments:", re.M | re.S)
 _NOTHING_TYPED = "There is no student submission text data"
 
@@ -53,11 +55,6 @@ def typed_answer(receipt: str) -> str | None:
     if match := _TYPED.search(receipt):
         return "" if match[1].strip().startswith(_NOTHING_TYPED) else match[1].strip()
     return None
-
-
-def latest_moment(local: datetime) -> datetime:
-    """A time without a zone, read as in the zone where it comes last (UTC-12)."""
-    return local.replace(tzinfo=UTC) + timedelta(hours=12)
 
 
 def _stamp(stamp: str) -> datetime | None:

@@ -57,7 +57,7 @@ def _without_running_lines(pages: list[list[str]]) -> list[list[str]]:
         trimmed = []
         for i, page in enumerate(pages):
             nearby = {line for edge in edges[max(i - 2, 0) : i] + edges[i + 1 : i + 3] for line in edge}
-            if len(edges[i]) > _EDGE and nearby.issuperset(edges[i]):  # the body itself repeats
+            if nearby.issuperset(edges[i]):  # the body itself repeats
                 nearby.clear()
             cut = 0
             while cut < len(page[:_EDGE]) and (edges[i][cut] in nearby or _PAGE_NUMBER.fullmatch(page[cut])):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from striprtf.striprtf import remove_pict_groups, rtf_to_text, specialchars
 
 from provenance.errors import ProvenanceError
+from provenance.reading.decoding import has_raw_bytes
 from provenance.reading.formats import DAMAGED, Extracted, Options
 from provenance.reading.paragraphs import Paragraphs, quote_styles
 
@@ -27,7 +28,11 @@ class _Group:
 
 
 def read(data: bytes, options: Options) -> Extracted:
-    text = rtf_to_text(_tidied(remove_pict_groups(data.decode("cp1252", "replace"))), errors="replace")
+    source = data.decode(
+        errors="surrogateescape"
+    )  # RTF is ASCII, but careless programs write other letters as they are
+    source = data.decode("cp1252", "replace") if has_raw_bytes(source) else source
+    text = rtf_to_text(_tidied(remove_pict_groups(source)), errors="replace")
     paragraphs = Paragraphs()
     # RTF writes characters beyond 16 bits as two halves.
     for paragraph in text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").split("\n\n"):

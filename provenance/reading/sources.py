@@ -13,6 +13,8 @@ MB = 1 << 20
 _CLUTTER = re.compile(
     r"(^|/)((__MACOSX|\.git)/|(\._[^/]*|~\$[^/]*|\.~lock\.[^/]*#|\.DS_Store|Thumbs\.db|desktop\.ini)$)", re.IGNORECASE
 )
+# Closing any descriptor of these files would drop the locks that SQLite holds on them for this process.
+_DATABASE = re.compile(r"(^|/)provenance\.db(-wal|-shm)?$")
 _NUMBER = re.compile(r"([0-9]{1,30})")
 
 
@@ -61,7 +63,7 @@ class Reading:
 
 
 def is_clutter(relative: str) -> bool:
-    return _CLUTTER.search(relative) is not None
+    return bool(_CLUTTER.search(relative) or _DATABASE.search(relative))
 
 
 def extension(name: str) -> str:

@@ -1,16 +1,14 @@
 """Rows as documents."""
 
-import re
-from datetime import UTC, datetime, timedelta
 from typing import IO
 
 from provenance.documents import Document, Layout
 from provenance.errors import ProvenanceError
-from provenance.reading.platforms import latest_moment
+from provenance.reading.dates import readings_of
 from provenance.reading.rows import Row
 
 _BLOCK = 1 << 20
-_TO_THE_SECOND = re.compile(r"\d\d:\d\d:\d\d")
+_DATE_REMEDY = "write it like 2025-03-04 17:30."
 
 
 def measure(stream: IO[bytes], most: int) -> tuple[int, int]:
@@ -30,13 +28,16 @@ def row_document(row: Row, name: str, column: str) -> Document:
     text = row.fields[column]
     if text is not None and not isinstance(text, str):
         raise ProvenanceError(f'Its "{column}" is not a string; put the text in quotation marks.')
-    submitted_at, layout = None, Layout()
-    if stated := _cell(row, "submitted_at"):
-        try:
-            submitted_at = _latest(stated)
-        except (ValueError, OverflowError):
-            layout = Layout(notes=("Its submitted_at was not used; write it like 2025-03-04T17:30:00+01:00.",))
-    return Document(name, text or "", row_submitter(row), submitted_at, layout)
+    stated = _cell(row, "submitted_at") or _cell(row, "submitted at") or _cell(row, "submittedat")
+    if not stated:
+        return Document(name, text or "", row_submitter(row))
+    moments = readings_of(stated)
+    notes = {
+        0: (f"A submitted_at that is no date was not used; {_DATE_REMEDY}",),
+        2: (f"A submitted_at that could be day/month or month/day was taken as the later; {_DATE_REMEDY}",),
+    }
+    layout = Layout(notes=notes.get(len(moments), ()))
+    return Document(name, text or "", row_submitter(row), max(moments, default=None), layout)
 
 
 def row_submitter(row: Row) -> str | None:
@@ -46,13 +47,3 @@ def row_submitter(row: Row) -> str | None:
 def _cell(row: Row, name: str) -> str | None:
     value = row.fields.get(name)
     return None if value is None else str(value).strip() or None
-
-
-def _latest(stated: str) -> datetime:
-    """Only ISO 8601, since 03/04/2025 is two different days."""
-    moment = datetime.fromisoformat(stated)
-    if moment.tzinfo is None and moment.time() == datetime.min.time():  # how spreadsheets write a bare date, too
-        moment += timedelta(days=1)
-    else:
-        moment += timedelta(seconds=1 if _TO_THE_SECOND.search(stated) else 60)
-    return moment.astimezone(UTC) if moment.tzinfo else latest_moment(moment)

@@ -15,6 +15,7 @@ from provenance.store.tables.log import GenerationRow
 
 _DOCUMENT, _SOURCE = col(DocumentRow.id), col(SourceRow.id)
 _OF_AUDIT = col(DocumentRow.audit_id)
+_WAS_READ = col(SourceRow.outcome) == "read"
 _BATCH = 200
 
 
@@ -47,7 +48,7 @@ def named(session: Session, name: str, audit_id: int | None, number: int | None)
     rows = rows or session.exec(documents.where((number or 0) == _DOCUMENT)).all()
     found = [Named(d.audit_id, a.name, d.name, s and s.place, d.id, d.source_id) for a, d, s in rows]
     unread = select(AuditRow, SourceRow).join(SourceRow).where(in_audit, SourceRow.name == name)
-    for audit, source in session.exec(unread.where(SourceRow.outcome != "read")):
+    for audit, source in session.exec(unread.where(~_WAS_READ)):
         found.append(Named(source.audit_id, audit.name, name, source.place, None, source.id))
     return found
 
@@ -96,9 +97,16 @@ def delete_audit(session: Session, audit_id: int) -> None:
 
 def delete_named(session: Session, found: Sequence[Named]) -> None:
     """A file's line goes with its last document, since its name may be a person's."""
+    own = _SOURCE.in_([each.source_id for each in found])
+    # A file that was saved again with the same text has a second line, without a document of its own.
+    for source in session.exec(select(SourceRow).where(own, col(SourceRow.sha256).is_not(None))).all():
+        same = (
+            col(SourceRow.submitter) == source.submitter if source.submitter else col(SourceRow.place) == source.place
+        )
+        own |= same & (col(SourceRow.audit_id) == source.audit_id) & col(SourceRow.sha256).is_not(None) & _WAS_READ
     session.exec(delete(DocumentRow).where(_DOCUMENT.in_([each.document_id for each in found])))
     has_documents = select(DocumentRow).where(DocumentRow.source_id == SourceRow.id).exists()
-    session.exec(delete(SourceRow).where(_SOURCE.in_([each.source_id for each in found]), ~has_documents))
+    session.exec(delete(SourceRow).where(own, ~has_documents))
 
 
 def scrub(database: Database, patience_seconds: float) -> bool:

@@ -29,7 +29,7 @@ class Reconciliation:
     """Every file is in exactly one list. `not_checked` also holds bad rows, which have a `line` and are not files."""
 
     audit_id: int
-    read: tuple[Entry, ...]  # one with a reason was read only in part
+    read: tuple[Entry, ...]  # a reason here is a note, such as which pages had no text
     ignored: tuple[Entry, ...]
     not_checked: tuple[Entry, ...]
     documents: int
@@ -65,10 +65,10 @@ def ingest(
     _check_name(name)
     with closing(Batch(paths, workspace.settings.limits, encoding, text_column)) as batch:
         intake = _Intake(workspace, name)
-        known = intake.begin(batch.sources)
+        intake.begin(batch.sources)
         on_progress(Progress("Reading", 0, len(batch.sources)))
         done = 0
-        for reading in batch.read(lambda reading: not known.isdisjoint(_file_keys(reading))):
+        for reading in batch.read(intake.knows):
             intake.add_reading(reading)
             done += reading.line is None
             if intake.commit_if_due():
@@ -143,17 +143,17 @@ class _Intake:
         self._committed_at = time.monotonic()
         self._copies: Counter[bytes] = Counter()
         self._submitters: set[str | None] = {None}
+        self._known: dict[bytes | None, str | None] = {}  # files read by earlier runs, each with what of it was not
         self._source_key: bytes | None = None
+        self._table = 0  # the position of the entry that rows now coming belong to
         self._root: Root | None = None
         self._finished: list[bytes] = []
 
-    def begin(self, sources: Sequence[Source]) -> set[bytes | None]:
-        """Returns the keys of the files read before.
+    def begin(self, sources: Sequence[Source]) -> None:
+        """Earlier lines about what will be tried again give way to one for each path, saying that it is not finished.
 
-        Earlier lines about what will be tried again give way to one for each path, which says that it is not finished.
         So a run that is killed leaves an audit that owns up to it.
         """
-        known: set[bytes | None] = set()
         stale = []
         with self._database.read() as session:
             earlier = []
@@ -161,7 +161,7 @@ class _Intake:
                 if entry.outcome is not Outcome.READ:
                     earlier.append(entry)
                 elif entry.sha256:
-                    known |= {entry.key, _key(entry.name, entry.sha256)}
+                    self._known[entry.key] = self._known[_key(entry.name, entry.sha256)] = entry.reason
         if earlier:
             again = _revisited(sources)
             stale = [e.key for e in earlier if e.place in again or (e.line is None and e.name in again)]
@@ -172,36 +172,39 @@ class _Intake:
         with self._database.write() as session:
             store.remove_entries(session, self._audit_id, stale)
             store.add_entries(session, self._audit_id, pending)
-        return known
+
+    def knows(self, reading: Reading) -> bool:
+        return any(key in self._known for key in _file_keys(reading))
 
     def add_reading(self, reading: Reading) -> None:
-        source, document, handle = reading.source, reading.document, _handle(reading)
-        if source.root is not self._root:
+        if reading.source.root is not self._root:
             self._finish_root()
-            self._root = source.root
-        if reading.line is None or not document:
-            if reading.outcome is Outcome.READ:
-                key = self._source_key = _file_keys(reading)[0]
-            else:
-                key = _key(handle, reading.outcome, str(source.size), str(reading.line))
-            reason = " ".join(document.layout.notes) or None if document else reading.reason
-            where = reading.line, source.place, reading.sha256, key
-            entry = Entry(reading.name, reading.outcome, reason, reading.submitter, *where)
-            known = reading.outcome is Outcome.READ and reading.sha256 is not None and not document
-            self.add_entry(entry, save=not known)
-            if known:
-                self._documents += 1
-                self._submitters.add(reading.submitter)
-        if document and reading.line is None:
-            self.add_document(document, ("file", handle), self._source_key, count_copies=False)
-        elif document:
+            self._root = reading.source.root
+        document, handle = reading.document, _handle(reading)
+        if reading.outcome is not Outcome.READ:
+            key = _key(handle, reading.outcome, str(reading.source.size), str(reading.line))
+            self.add_entry(_entry(reading, reading.reason, key))
+        elif document and reading.line:
             identity = ("id", document.name) if reading.has_id else ("row", handle)
             self.add_document(document, identity, self._source_key)
+            if document.layout.notes and not self._entries[self._table].reason:
+                reason = f"{document.layout.notes[0]} (First on line {reading.line}.)"
+                self._entries[self._table] = replace(self._entries[self._table], reason=reason)
+        elif reading.sha256 and not document:
+            notes = next(self._known[key] for key in _file_keys(reading) if key in self._known)
+            self._entries.append(_storable(_entry(reading, notes, None)))
+            self._submitters.add(reading.submitter)
+            self._documents += 1
+        else:
+            self._source_key, self._table = _file_keys(reading)[0], len(self._entries)
+            notes = " ".join(document.layout.notes) if document else None
+            self.add_entry(_entry(reading, notes or None, self._source_key))
+            if document:
+                self.add_document(document, ("file", handle), self._source_key, count_copies=False)
 
-    def add_entry(self, entry: Entry, *, save: bool = True) -> None:
+    def add_entry(self, entry: Entry) -> None:
         self._entries.append(_storable(entry))
-        if save:
-            self._unsaved_entries.append(self._entries[-1])
+        self._unsaved_entries.append(self._entries[-1])
 
     def add_document(
         self, document: Document, identity: tuple[str, str], source_key: bytes | None, *, count_copies: bool = True
@@ -242,6 +245,11 @@ class _Intake:
             store.remove_entries(session, self._audit_id, self._finished)
         self._unsaved, self._unsaved_entries, self._finished = [], [], []
         self._characters, self._committed_at = 0, time.monotonic()
+
+
+def _entry(reading: Reading, reason: str | None, key: bytes | None) -> Entry:
+    place = reading.source.place
+    return Entry(reading.name, reading.outcome, reason, reading.submitter, reading.line, place, reading.sha256, key)
 
 
 def _storable(entry: Entry) -> Entry:

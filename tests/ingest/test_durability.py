@@ -68,7 +68,7 @@ def test_a_full_disk_is_explained_and_loses_nothing(workspace, folder):
 def test_a_busy_worker_ends_with_its_parent():
     """The parent's death is, to the worker, the end of its input."""
     task = {"format": "pdf", "seconds": 300, "options": {"encoding": None, "file_mb": 1, "characters": 1}}
-    stuck = "import time; from provenance.reading import worker; worker.extract = lambda *_: time.sleep(300); worker.serve()"
+    stuck = "import time, provenance.reading.worker as w; w.extract = lambda *_: time.sleep(300); w.serve()"
     message = json.dumps([task, 0]).encode() + b"\n"
     assert subprocess.run([sys.executable, "-c", stuck], input=message, capture_output=True, timeout=60).returncode == 0
 

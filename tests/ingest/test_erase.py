@@ -103,3 +103,10 @@ def test_a_reader_that_holds_the_old_pages_is_reported(audited, cli, home, works
     assert result.returncode == 1 and "still in the database file" in result.stderr
     assert "now gone" in cli("erase", "--audit", "term", "--yes").stderr
     assert not on_disk(home, "confidential")
+
+
+def test_a_file_saved_twice_leaves_no_line(cli, workspace, tmp_path):
+    for encoding in "utf-8", "utf-16":
+        cli("ingest", lay_out(tmp_path / "in", {"Zebedee.txt": "words".encode(encoding)}), "--name", "term")
+    cli("erase", "--document", tmp_path / "in/Zebedee.txt", "--yes")
+    assert reconcile(workspace, 1).files == 0

@@ -168,3 +168,9 @@ def test_one_marked_text_gives_one_verdict_in_every_format(cli, workspace):
             getattr(mixed_files, f"write_{ending}")(folder / f"a.{ending}", text)
         result = cli("audit", folder, "--json", "--no-classifier", "--alpha", 1e-8)
         assert [row["verdict"] for row in result.rows] == [verdict] * 9
+
+
+def test_the_data_folder_may_lie_among_the_files(workspace):
+    assert workspace.database
+    result = ingest(workspace, "a", [lay_out(Path(), {"a.txt": "Images, text, and sound\n"})])
+    assert (names(result.read), result.not_checked) == (["a.txt"], ())

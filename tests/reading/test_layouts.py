@@ -29,6 +29,8 @@ def outcomes(found):
         ("Week_3 Essay_jo1_attempt_2025-03-04-10-15-30_my_essay.docx", "jo1"),
         ("class_12_345_x/essay.docx", None),
         ("essay_2024_10_final.docx", None),
+        ("essay_12_2024_final.docx", None),
+        ("hw_3_1_answers.docx", None),
         ("IMG_20240301_101530_a.pdf", None),
     ],
 )

@@ -30,6 +30,7 @@ SAVED = {
     "excel.csv": ("sep=;\r\n" + table(";")).encode("utf-8-sig"),
     "windows.csv": table().encode("cp1252"),
     "unicode.tsv": table("\t").encode("utf-16"),
+    "unicode.txt": table("\t").encode("utf-16"),
     "mac.csv": table(lineterminator="\r", quoting=csv.QUOTE_ALL),
     "titled.csv": "Essays, spring term,\n,,\n\n" + table(header=(" ID ", "TEXT")) + ",\n\n",
     "joined.csv": table(rows=ROWS[:1]) + table(rows=ROWS[1:]),
@@ -102,12 +103,20 @@ def test_a_cut_off_table_gives_no_rows(readings):
         ("2025-03-04T10:00:00+01:00", datetime(2025, 3, 4, 9, 0, 1, tzinfo=UTC)),
         ("2025-03-04 10:00", datetime(2025, 3, 4, 22, 1, tzinfo=UTC)),
         ("2025-03-04", datetime(2025, 3, 5, 12, tzinfo=UTC)),
-        ("03/04/2025", None),
+        ("45720", datetime(2025, 3, 5, 12, tzinfo=UTC)),
+        ("4.3.2025", datetime(2025, 3, 5, 12, tzinfo=UTC)),
+        ("2025/3/4", datetime(2025, 3, 5, 12, tzinfo=UTC)),
+        ("Tuesday 4 March 2025 1:30 PM", datetime(2025, 3, 5, 1, 31, tzinfo=UTC)),
+        ("3/14/25 10:00", datetime(2025, 3, 14, 22, 1, tzinfo=UTC)),
+        ("1741082400", datetime(2025, 3, 4, 10, 0, 1, tzinfo=UTC)),
+        ("03/04/2025", datetime(2025, 4, 4, 12, tzinfo=UTC)),
+        ("yesterday", None),
     ],
 )
 def test_submitted_at_is_the_latest_reading(read, stated, latest):
-    document = read("a.csv", f"submitter,submitted_at,text\nAnn,{stated},words\n")
-    assert (document.submitter, document.submitted_at, bool(document.layout.notes)) == ("Ann", latest, not latest)
+    document = read("a.csv", f"submitter,Submitted At,text\nAnn,{stated},words\n")
+    assert (document.submitter, document.submitted_at) == ("Ann", latest)
+    assert bool(document.layout.notes) == (stated in ("03/04/2025", "yesterday"))
 
 
 def test_read_rows_stops_at_a_bad_row(tmp_path):
