@@ -8,7 +8,7 @@ import typer
 from provenance.cli.ingest import Encoding, TextColumn
 from provenance.cli.shared import Config, Json, open_workspace, print_json, progress_bar, say
 from provenance.errors import ProvenanceError
-from provenance.text.display import counted, one_line
+from provenance.text.display import counted, one_line, printable
 
 if TYPE_CHECKING:
     from provenance.reports.manifest import Mark
@@ -57,7 +57,7 @@ def export(
         if as_json:
             print_json({"report": str(path), "signature": f"{path}.sig", "signer": fingerprint})
         else:
-            print(one_line(str(path)))
+            print(printable(str(path)))
     say(f"Wrote {counted(len(paths), 'report')}, signed by {fingerprint}. Keep each with its .sig file.")
 
 

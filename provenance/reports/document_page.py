@@ -6,6 +6,7 @@ from provenance import wording
 from provenance.classifiers.labels import SHORT_NAMES
 from provenance.documents import Document
 from provenance.evidence import LogMatch, Passage, StyleHint
+from provenance.matching.difference import Change, Piece
 from provenance.reading.locations import locate
 from provenance.reports import excerpts
 from provenance.reports.blocks import (
@@ -31,7 +32,7 @@ from provenance.reports.blocks import (
 )
 from provenance.reports.excerpts import Room, Tagged
 from provenance.reports.model import Basis, Detail, Entry, Review
-from provenance.text.display import counted, one_line
+from provenance.text.display import one_line
 from provenance.verdicts import is_finding
 
 _CHANGE_LEGEND = (
@@ -52,34 +53,49 @@ def left_out(entry: Entry) -> str:
     return "; ".join(f"{_characters(s.start, s.end)}, {wording.EXCUSES[s.excuse]}" for s in entry.evidence.excused)
 
 
-def document_blocks(entry: Entry, basis: Basis, room: Room) -> Iterator[Block]:
+def explained(verdict: str, basis: Basis) -> str:
+    return wording.meaning(verdict) + " The policy allows this." * bool(verdict_cell(verdict, basis).note)
+
+
+def finding_blocks(entry: Entry, basis: Basis) -> Iterator[Block]:
+    """The verdict, what it rests on, and what people made of it."""
     verdict = verdict_cell(entry.verdict, basis)
-    meaning = wording.meaning(entry.verdict) + (" The policy allows this." if verdict.note else "")
-    yield Banner(verdict.text, meaning, verdict.tone)
+    yield Banner(verdict.text, explained(entry.verdict, basis), verdict.tone)
     if not entry.detail:
         yield Paragraph(one_line(entry.reason))
         yield Facts((Fact("File", one_line(entry.name)),))
         return
     logged = wording.log_sentences(entry.evidence)
     if not logged:
-        logged = ["No logged reply matches this text." if basis.log_consulted and basis.log_to else basis.log_sentence]
+        logged = ["No logged reply matches this text." if basis.log_to else basis.log_sentence]
     marked = wording.watermark_sentences(entry.evidence, basis.alpha)
     yield Cards((Card("Watermark", tuple(marked)), Card("Generation log", tuple(map(one_line, logged)))))
     yield from (Paragraph(one_line(note)) for note in entry.notes)
+    if entry.found:
+        yield from _where(entry.detail.document, _tagged(entry))
     if entry.reviews:
         yield Heading("Review by a person", 3, note="The last decision stands." * (len(entry.reviews) > 1))
-        yield Table(("Decision", "Reason", "Reviewer"), (19, 51, 30), tuple(_review(r, basis) for r in entry.reviews))
-    tagged = [Tagged(f"W{number}", passage) for number, passage in enumerate(entry.passages, 1)]
-    tagged += [Tagged(f"L{number}", match) for number, match in enumerate(entry.evidence.log, 1)]
-    if tagged:
-        yield from _passages(entry.detail.document, tagged, room)
-        yield from _replies(entry.detail, tagged, room)
+        yield Table(("Decision", "Reason", "Reviewer"), (20, 53, 27), tuple(_review(r, basis) for r in entry.reviews))
     if entry.hint:
         yield from _hint(entry.hint, entry.detail.document)
     yield Heading("The document examined", 3)
     facts = [Fact("Name", one_line(entry.name)), Fact("SHA-256 of its text", entry.sha256 or "", code=True)]
     facts += [Fact("Left out of the verdict", left_out(entry))] * bool(entry.evidence.excused)
     yield Facts(tuple(facts))
+
+
+def text_blocks(entry: Entry, room: Room) -> Iterator[Block]:
+    """The passages themselves, and what the assistant did in each logged reply."""
+    if entry.detail and (tagged := _tagged(entry)):
+        yield Heading("The text", 3)
+        legend = tuple(dict.fromkeys(each.legend for each in tagged))
+        yield Excerpt(legend, excerpts.highlighted(entry.detail.document.text, tagged, room))
+        yield from _replies(entry.detail, tagged, room)
+
+
+def _tagged(entry: Entry) -> list[Tagged]:
+    marked = [Tagged(f"W{number}", passage) for number, passage in enumerate(entry.passages, 1)]
+    return marked + [Tagged(f"L{number}", match) for number, match in enumerate(entry.evidence.log, 1)]
 
 
 def _review(review: Review, basis: Basis) -> tuple[Cell, ...]:
@@ -91,23 +107,15 @@ def _review(review: Review, basis: Basis) -> tuple[Cell, ...]:
     )
 
 
-def _passages(document: Document, tagged: Sequence[Tagged], room: Room) -> Iterator[Block]:
+def _where(document: Document, tagged: Sequence[Tagged]) -> Iterator[Block]:
     yield Heading("Where the evidence lies", 3, note="The edges of each passage are approximate.")
-    size, lanes, legend = len(document.text), [], {}
+    size, lanes = len(document.text), []
     for kind, label in (Passage, "Watermark"), (LogMatch, "Log"):
-        of_kind = [each for each in tagged if isinstance(each.found, kind)]
-        stretches = (
-            Stretch(t.found.start / size, (t.found.end - t.found.start) / size, t.tone, t.tag) for t in of_kind
-        )
-        lanes.append(Lane(label, tuple(stretches)))
-        for each in of_kind:
-            name = f"{label.lower()}: {'does not count' if each.found.excuse else each.role}"
-            legend[name] = Run(name, tone=each.tone) if kind is Passage else Run(name, underline=each.tone)
+        spans = ((each.found.start, each.found.end, each) for each in tagged if isinstance(each.found, kind))
+        lanes.append(Lane(label, tuple(Stretch(a / size, (b - a) / size, t.tone, t.tag) for a, b, t in spans)))
     yield Strip(tuple(lanes), ("start of the document", "end"))
     rows = tuple(_passage_row(document, each) for each in tagged)
-    yield Table(("", "Where", "Evidence", "Counts as"), (8, 27, 44, 21), rows)
-    yield Heading("The text", 3)
-    yield Excerpt(tuple(legend.values()), excerpts.highlighted(document.text, tagged, room))
+    yield Table(("Passage", "Where", "Evidence", "Counts as"), (10, 28, 42, 20), rows)
 
 
 def _passage_row(document: Document, tagged: Tagged) -> tuple[Cell, ...]:
@@ -152,15 +160,27 @@ def _replies(detail: Detail, tagged: Sequence[Tagged], room: Room) -> Iterator[B
             continue
         runs: list[Run] = []
         for tag, match in matches.items():
+            pieces = detail.differences[match]
             runs += [Run("\n\n")] * bool(runs) + [Run(tag, "tag", Tagged(tag, match).tone)]
-            runs += excerpts.difference(detail.differences[match], room)
-        yield Excerpt(_CHANGE_LEGEND, tuple(runs))
+            if _is_verbatim(pieces, detail.document.text[match.start : match.end]):
+                runs.append(Run("The reply reads word for word as this passage does, and all of it was added.", "gap"))
+            else:
+                runs += excerpts.difference(pieces, room)
+        yield Excerpt(
+            _CHANGE_LEGEND * any(run.style not in ("tag", "gap") and run.text.strip() for run in runs), tuple(runs)
+        )
+
+
+def _is_verbatim(pieces: Sequence[Piece], passage: str) -> bool:
+    """Whether printing the difference would only repeat the passage."""
+    worded = [piece for piece in pieces if piece.text.strip()]
+    return len(worded) == 1 and worded[0].change is Change.ADDED and worded[0].text.split() == passage.split()
 
 
 def _hint(hint: StyleHint, document: Document) -> Iterator[Block]:
     yield Heading("Style hint", 3, note="A classifier's opinion. It proves nothing and has no part in the verdict.")
     if hint.label is None:
-        yield Paragraph(f"The classifier gives no opinion. {hint.abstained or ''}")
+        yield Paragraph(f"The classifier gives no opinion: {hint.abstained or 'it is unsure'}.")
         return
     named = enumerate(zip(SHORT_NAMES, hint.probabilities, strict=False))
     yield Bars(tuple(Bar(name, p, f"{p:.0%}", "accent" if i == hint.label else "plain") for i, (name, p) in named))
@@ -176,12 +196,3 @@ def _place(document: Document, start: int, end: int) -> str:
 
 def _characters(start: int, end: int) -> str:
     return f"characters {start:,} to {end:,}"
-
-
-def byline(entry: Entry) -> str:
-    parts = (
-        one_line(entry.submitter or ""),
-        entry.submitted_at and f"handed in by {when(entry.submitted_at)}",
-        entry.sha256 and counted(entry.evidence.words, "word"),
-    )
-    return " · ".join(part for part in parts if part)

@@ -40,6 +40,13 @@ class Tagged:
     def tone(self) -> str:
         return "excused" if self.found.excuse else tone_of(self.role)
 
+    @property
+    def legend(self) -> Run:
+        standing = "does not count" if self.found.excuse else self.role
+        if isinstance(self.found, Passage):
+            return Run(f"carries a mark ({standing})", tone=self.tone)
+        return Run(f"matches the log ({standing})", underline=self.tone)
+
 
 def highlighted(text: str, tagged: Sequence[Tagged], room: Room) -> tuple[Run, ...]:
     """Marked passages get a background and log matches an underline; each opens with its tag."""

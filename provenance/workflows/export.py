@@ -56,9 +56,10 @@ def export_audit(
     revision, files = audit.finished_revision(), reconcile(workspace, audit.id)
     parts = _parts(list(entries_of(workspace, audit, files, with_hint=with_hint)), per_submitter, submitter, document)
     paths = _distinct_paths(out, parts) if per_submitter else [out]
-    fresh = _claim([file for path in paths for file in (path, signature_path(path))], overwrite)
-    basis, signer = basis_of(workspace, audit), own_signer(workspace.home)
+    replaced = _claim([file for path in paths for file in (path, signature_path(path))], overwrite)
+    basis, signer = basis_of(workspace, audit, with_hint=with_hint), own_signer(workspace.home)
     render = import_module(f"provenance.reports.as_{kind}").render  # each loads its own library
+    written: list[Path] = []
     done, total = 0, sum(len(part.entries) + 1 for part in parts)
     try:
         for part, path in zip(parts, paths, strict=True):
@@ -71,13 +72,13 @@ def export_audit(
             shown, ignored = (basis, len(files.ignored)) if whole else (replace(basis, audit_name=None), 0)
             report = Report(shown, part.subject, tuple(entries), ignored, with_hint, now(), signer.fingerprint)
             content = render(report)
-            signature = signer.sign(content, dump_manifest(report))
-            write_private(path, content, overwrite=overwrite)
-            write_private(signature_path(path), signature, overwrite=overwrite)
+            for file, data in (path, content), (signature_path(path), signer.sign(content, dump_manifest(report))):
+                write_private(file, data, overwrite=overwrite)
+                written.append(file)
             done += len(entries) + 1
         on_progress(Progress("Writing", total, total))
     except BaseException:
-        for file in fresh:
+        for file in set(written) - replaced:
             file.unlink(missing_ok=True)
         raise
     return paths
@@ -150,8 +151,8 @@ def _distinct_paths(out: Path, parts: Sequence[_Part]) -> list[Path]:
     return paths
 
 
-def _claim(files: Sequence[Path], overwrite: bool) -> list[Path]:
-    """Refuse before anything is written, make the folder, and return the files that are not there yet."""
+def _claim(files: Sequence[Path], overwrite: bool) -> set[Path]:
+    """Refuse before anything is written, make the folder, and return the files that will be replaced."""
     try:
         present = {file for file in files if os.path.lexists(file)}
         for file in sorted(present):
@@ -162,4 +163,4 @@ def _claim(files: Sequence[Path], overwrite: bool) -> list[Path]:
         files[0].parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise ProvenanceError(f"Cannot write {files[0]} ({error.strerror}); choose another place.") from error
-    return [file for file in files if file not in present]
+    return present

@@ -14,7 +14,7 @@ from provenance.workflows.review import reviews
 from provenance.workflows.workspace import Workspace
 
 
-def basis_of(workspace: Workspace, audit: Audit) -> Basis:
+def basis_of(workspace: Workspace, audit: Audit, *, with_hint: bool) -> Basis:
     revision = audit.finished_revision()
     options, latest = revision.options, open_audit(workspace, audit.name).revision or revision
     return Basis(
@@ -29,7 +29,7 @@ def basis_of(workspace: Workspace, audit: Audit) -> Basis:
         shared_by=options.shared_by,
         template_sha256=hashlib.sha256(options.template.encode()).hexdigest() if options.template else None,
         keys=revision.keys,
-        versions=revision.versions,
+        versions={name: version for name, version in revision.versions.items() if with_hint or name != "classifier"},
         log_consulted=options.use_log,
         log_from=revision.log_from if options.use_log else None,
         log_to=revision.log_to if options.use_log else None,

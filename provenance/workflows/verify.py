@@ -2,8 +2,8 @@
 
 import hashlib
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from enum import StrEnum
@@ -112,7 +112,8 @@ def reproduce(
                     i: _marks(text, claims[i], keys, manifest.alpha) for i in indexes or () if i not in computed
                 }
                 on_progress(Progress("Reproducing", len(computed), len(claims)))
-    names = set(strangers)
+    # Where many files share a name, as essay.docx does, the name tells nothing.
+    names = _unique(strangers) & _unique(_file_name(claim.name) for claim in claims)
     rechecks = (_recheck(claim, computed.get(index), names) for index, claim in enumerate(claims))
     return Reproduction(tuple(rechecks), len(strangers))
 
@@ -161,6 +162,10 @@ def _fingerprint(given: str) -> str:
             "`provenance signer` prints on the auditor's machine."
         )
     return digits
+
+
+def _unique(names: Iterable[str]) -> set[str]:
+    return {name for name, count in Counter(names).items() if count == 1}
 
 
 def _file_name(name: str) -> str:

@@ -24,7 +24,7 @@
   above: 2.1em, below: 0.8em, width: 100%, inset: (bottom: 5pt), stroke: (bottom: 1pt + accent), sticky: true,
   text(size: 15pt, it.body),
 )
-#show heading.where(level: 2): set text(size: 14pt)
+#show heading.where(level: 2): set text(size: 16pt)
 #show heading.where(level: 3): set text(size: 11.5pt, fill: accent)
 #show heading.where(level: 3): set block(above: 1.5em, below: 0.7em)
 
@@ -54,6 +54,7 @@
       body = underline(stroke: (paint: ink(run.underline), thickness: 0.5pt, dash: dash), offset: 2.4pt, evade: false, body)
     }
     if run.tone != "" { highlight(fill: wash(run.tone), body) } else { body }
+    if run.style == "struck" { h(2pt) }
   }
 }
 
@@ -79,7 +80,8 @@
     grid(
       columns: (1fr,) * b.cards.len(), column-gutter: 8pt, inset: 9pt, stroke: rule,
       ..b.cards.map(card => {
-        set text(size: 10.5pt)
+        set text(size: 10pt)
+        set par(leading: 0.55em, spacing: 1em)
         par(text(weight: "bold", fill: accent, card.title))
         for sentence in card.sentences { par(words(sentence)) }
       }),
@@ -87,12 +89,12 @@
   ),
   Facts: b => {
     set text(size: 10pt)
-    grid(
+    block(breakable: b.facts.map(f => f.value.len() + 100).sum() > 3000, grid(
       columns: (3.6cm, 1fr), row-gutter: 8pt,
       ..b.facts.map(f => (text(fill: soft, f.name), if f.code { code(f.value) } else { words(f.value) })).flatten(),
-    )
+    ))
   },
-  Bars: b => grid(
+  Bars: b => block(below: 1.4em, grid(
     columns: (3cm, 1.1cm, 1fr, 1.7fr), column-gutter: 9pt, row-gutter: 8pt, align: horizon,
     ..b.bars.map(bar => (
       text(weight: "bold", fill: ink(bar.tone), bar.label),
@@ -100,7 +102,7 @@
       track(9pt, rect(width: calc.max(bar.share, 0.01) * 100%, height: 100%, fill: ink(bar.tone), radius: 2pt)),
       note(bar.note),
     )).flatten(),
-  ),
+  )),
   Table: b => {
     set text(size: 10pt)
     set par(leading: 0.5em)
@@ -127,7 +129,7 @@
     [], note(b.ends.at(0)) + h(1fr) + note(b.ends.at(1)),
   )),
   Excerpt: b => {
-    block(sticky: true, text(size: 9pt, b.legend.map(styled).join(h(14pt))))
+    if b.legend != () { block(above: 1.2em, sticky: true, text(size: 9pt, b.legend.map(styled).join(h(14pt)))) }
     set par(leading: 0.72em)
     block(width: 100%, stroke: (left: 1.5pt + rule.paint), inset: (left: 11pt, y: 3pt), text(size: 10.5pt, b.runs.map(styled).join()))
   },
