@@ -9,7 +9,7 @@ import numpy as np
 
 from provenance.matching.alignment import align, triples
 from provenance.matching.fingerprints import Candidate, Indices, Mask, clusters, is_content
-from provenance.matching.minimum import CHANGES, WHOLE_WORDS, Overlap, counting
+from provenance.matching.minimum import CHANGES, WHOLE_SHARE, WHOLE_WORDS, Overlap, counting
 from provenance.matching.origins import Kind, Origins
 from provenance.matching.supplied import copied
 from provenance.text.words import Words, split_words
@@ -42,6 +42,18 @@ class Reply:
         _, firsts, same = np.unique(settings, return_index=True, return_inverse=True)
         return firsts[same]
 
+    @cached_property
+    def repeats(self) -> Indices:
+        """For each word, how often the reply has had it between the same neighbours before."""
+        order = self.firsts.argsort(kind="stable")
+        ordered, repeats = self.firsts[order], np.empty_like(order)
+        repeats[order] = np.arange(len(order)) - ordered.searchsorted(ordered)
+        return repeats
+
+    def held_by(self, firsts: Indices) -> Mask:
+        """The words that a text holds, given the first place of each of its own. Twice there is twice here."""
+        return self.repeats < np.bincount(firsts, minlength=len(self.words))[self.firsts]
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
@@ -71,12 +83,14 @@ class Comparison:
         if np.count_nonzero(open_to_credit) < CHANGES:
             return np.zeros(len(self.places), bool)
         links = reply.firsts[self.links]
-        distinct = (reply.firsts == np.arange(len(reply.words))) & (reply.origins.kinds != Kind.RECITED)
-        held, credited, counted = np.zeros((3, len(reply.words)), bool)
-        held[links] = True
-        credited[links[~explained]] = True
+        held, credited = reply.held_by(links), reply.held_by(links[~explained])
+        judged, is_first = reply.origins.kinds != Kind.RECITED, reply.repeats == 0
+        # What a reply repeats of itself counts once, unless it goes round in loops and the text does the same.
+        if is_first.mean() > WHOLE_SHARE or held.mean() < WHOLE_SHARE:
+            judged &= is_first
         masks = held, evidence, credited & evidence, is_content(reply.words.hashes)
-        counted[distinct] = counting(Overlap(*(mask[distinct] for mask in masks)), edit=edit)
+        counted = np.zeros(len(reply.words), bool)
+        counted[judged] = counting(Overlap(*(mask[judged] for mask in masks)), edit=edit)
         return counted[links] & open_to_credit
 
     def in_request(self) -> Mask:

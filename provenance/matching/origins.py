@@ -46,11 +46,11 @@ class Origins:
     sources: tuple[Source, ...] = ()
 
     @cached_property
-    def kinds(self) -> NDArray[np.uint8]:
+    def kinds(self) -> NDArray[np.integer]:
         return np.frombuffer(self.codes, np.uint8) & 3
 
     @cached_property
-    def numbers(self) -> NDArray[np.uint8]:
+    def numbers(self) -> NDArray[np.integer]:
         return np.frombuffer(self.codes, np.uint8) >> 2
 
     def fits(self, reply: Words) -> bool:
@@ -87,7 +87,9 @@ def with_sources(origins: Origins, numbers: Indices, sources: Sequence[Source]) 
     used = np.sort(np.argsort(-counts, kind="stable")[: min((counts >= MIN_REUSED).sum(), MAX_SOURCES)])
     renumbered = np.zeros(len(sources) + 1, np.uint8)
     renumbered[used + 1] = np.arange(len(used)) + 1
-    return Origins((origins.kinds | renumbered[numbers] << 2).tobytes(), tuple(sources[i] for i in used))
+    return Origins(
+        (origins.kinds | renumbered[numbers] << 2).astype(np.uint8).tobytes(), tuple(sources[i] for i in used)
+    )
 
 
 def rewritten(

@@ -91,8 +91,8 @@ def erase_generations(session: Session, before: datetime) -> int:
     """Blank the older generations and say how many. Role, date, shares and sources stay, for findings and lineage."""
     # A reply that was still streaming when it was erased has grown again.
     holds_text = or_(_READABLE, col(GenerationRow.reply) != "")
-    blanks = {"request": "", "context": [], "reply": "", "claimed_user": None, "origins": None, "indexed_bytes": 0}
-    erasure = update(GenerationRow).where(*_dated(None, before), holds_text).values(erased_at=now(), **blanks)
+    erasure = update(GenerationRow).where(*_dated(None, before), holds_text)
+    erasure = erasure.values(erased_at=now(), request="", context=[], reply="", claimed_user=None, origins=None)
     count = session.connection().execute(erasure).rowcount
     if count:
         log_index.drop_erased(session)

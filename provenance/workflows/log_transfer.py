@@ -68,7 +68,7 @@ def export_log(
     lines = []
     with workspace.database.read() as session:
         for row in log.between(session, since, until):
-            if row.indexed_bytes >= 0:  # or else it began a moment ago
+            if row.erased_at or row.indexed_bytes >= 0:  # or else it began a moment ago
                 entry = _Entry.model_validate(row)
                 if (reply := indexed_text(row)) != row.reply:
                     entry.reply, entry.finish_reason, entry.p_value = reply, None, None
@@ -124,8 +124,10 @@ def _check(workspace: Workspace, path: Path, lines: list[bytes]) -> None:
 
 
 def _differs(row: GenerationRow, entry: _Entry) -> bool:
-    shorter, longer = sorted((row, entry), key=lambda one: len(one.reply))
-    same_reply = shorter.reply == longer.reply or (not shorter.finish_reason and longer.reply.startswith(shorter.reply))
+    if len(row.reply) < len(entry.reply):
+        same_reply = not row.finish_reason and entry.reply.startswith(row.reply)
+    else:
+        same_reply = row.reply == entry.reply or (not entry.finish_reason and row.reply.startswith(entry.reply))
     return not same_reply or (row.role, row.context, row.request) != (entry.role, entry.context, entry.request)
 
 

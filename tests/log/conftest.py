@@ -9,6 +9,7 @@ from provenance.text.words import split_words
 from provenance.verdicts import verdict_of
 from provenance.workflows.log_index import index_generations
 from provenance.workflows.log_matching import match_documents
+from tests.tiny import LEXICON
 
 SMALL_WORDS = "the of and to in that with for as it was by from this but".split()  # noqa: SIM905
 
@@ -29,7 +30,7 @@ class Writer:
     def change(self, text, count, how=None):
         """The text with `count` content words replaced, or misspelled by `how`."""
         words = text.split()
-        for i in self.random.sample([i for i, word in enumerate(words) if len(word) > 5], count):
+        for i in self.random.sample([i for i, word in enumerate(words) if len(word) > 5 or word in LEXICON], count):
             words[i] = how(words[i]) if how else self.word()
         return " ".join(words)
 

@@ -1,10 +1,17 @@
 import pytest
 
-from provenance.evidence import Passage
 from provenance.store.log import coverage, erase_generations
-from provenance.watermark.decoding import Decoding
+from provenance.watermark.keys import layered_key
 from provenance.workflows import log_index
+from provenance.workflows.keys import add_key
 from provenance.workflows.log import get_generation, lineage
+from tests.tiny import marked_text
+
+
+def marked_draft(log):
+    """Written with this key, but on a machine whose log is not here."""
+    key = add_key(log.workspace, layered_key(log.workspace.settings.role_names, b"secret"))
+    return marked_text(key, "creative", 200)
 
 
 def chain(log, uid):
@@ -80,16 +87,19 @@ def test_rows_indexed_together_are_linked(log, write):
     assert (chain(log, first), chain(log, second)) == ([], [(first, "creative")])
 
 
-def test_text_that_carries_a_mark_is_linked(log, write, monkeypatch):
-    def marked_throughout(words, keys, alpha):
-        return Decoding(1e-9, (Passage(0, len(words.text), "creative", 1e-9, "k", len(words)),))
-
-    monkeypatch.setattr(log_index, "decode", marked_throughout)
-    draft = write(150)
+def test_text_that_carries_a_mark_is_linked(log, write):
+    draft = marked_draft(log)
     reply = write.change(draft, 20)
     uid = log.edit(draft, reply)
     assert (log.verdict(reply), log.verdict(draft), chain(log, uid)) == ("mixed", None, [(None, "creative")])
     assert chain(log, log.edit(draft, write.change(draft, 20))) == [(None, "creative")]
+
+
+def test_a_mark_beside_the_writers_text_does_not_spread_to_it(log, write):
+    draft, own = marked_draft(log), write(120)
+    edited = write.change(own, 18)
+    log.edit(f"{own} {draft}", f"{edited} {draft}")
+    assert (log.verdict(own), log.verdict(edited)) == (None, "assistive")
 
 
 def test_erasing_keeps_role_date_and_lineage(log, write):

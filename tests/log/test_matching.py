@@ -69,6 +69,13 @@ def test_the_minimum_match(log, write):
     assert log.verdict(" ".join(words[50:92])) == "creative"
 
 
+def test_a_reply_that_loops_is_found_whole_but_its_one_sentence_is_not(log, write):
+    sentence = write(20)
+    log.draft(f"{sentence} " * 8)
+    assert log.verdict(f"{sentence} " * 8) == "creative"
+    assert log.verdict(f"{sentence} {write(100)} {sentence}") is None
+
+
 def test_replies_after_the_submission_do_not_count(log, write):
     reply = write(100)
     log.draft(reply, created_at=log.day(5))
