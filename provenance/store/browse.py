@@ -33,11 +33,11 @@ def document_column(session: Session, audit_id: int, name: str) -> tuple[list[in
     return _columns(session, _DOCUMENT.c.audit_id == audit_id, _DOCUMENT.c.id, func.coalesce(_DOCUMENT.c[name], ""))
 
 
-def name_range(session: Session, audit_id: int) -> tuple[str, str]:
-    """The first and the last document name in alphabetical order."""
-    query = select(func.min(_DOCUMENT.c.name), func.max(_DOCUMENT.c.name)).where(_DOCUMENT.c.audit_id == audit_id)
-    first, last = session.connection().execute(query).one()
-    return first or "", last or ""
+def name_range(session: Session, audit_id: int) -> tuple[str, str, bool]:
+    """The first and the last document name in alphabetical order, and whether any document has a submitter."""
+    query = select(func.min(_DOCUMENT.c.name), func.max(_DOCUMENT.c.name), func.count(_DOCUMENT.c.submitter))
+    first, last, submitters = session.connection().execute(query.where(_DOCUMENT.c.audit_id == audit_id)).one()
+    return first or "", last or "", submitters > 0
 
 
 def findings_of(session: Session, revision_id: int, document_ids: Sequence[int]) -> Sequence[Row[Any]]:

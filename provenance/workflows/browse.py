@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from provenance.store import browse as store
+from provenance.store.documents import not_checked
 from provenance.verdicts import Verdict, is_finding
 from provenance.wording import is_alarm
 from provenance.workflows.findings import Audit, Finding, finding_from
@@ -49,6 +50,12 @@ def ranked(verdicts: Iterable[str], allowed_roles: Collection[str]) -> list[str]
     )
 
 
+def shared_folder(names: Sequence[str]) -> str:
+    """What all these paths start with, up to and with a slash."""
+    shared = commonprefix(names)  # noqa: RUF071 (cut back to a slash below)
+    return shared[: shared.rfind("/") + 1]
+
+
 def last_reviewer(workspace: Workspace) -> str | None:
     with workspace.database.read() as session:
         return store.last_reviewer(session)
@@ -61,8 +68,9 @@ class Browser:
         self.workspace, self.audit, self.revision = workspace, audit, audit.finished_revision()
         with workspace.database.read() as session:
             groups = store.documents_by_ladder(session, self.revision.id)
-            shared = commonprefix(store.name_range(session, audit.id))
-        self.folder = shared[: shared.rfind("/") + 1]  # what every name starts with
+            first, last, self.has_submitters = store.name_range(session, audit.id)
+            self.unchecked = len(not_checked(session, audit.id))  # files and rows
+        self.folder = shared_folder([first, last])
         self._groups = {entry: np.array(ids, np.int64) for entry, ids in groups.items()}
         self._by_verdict = {
             verdict: np.sort(_joined(ids for entry, ids in self._groups.items() if entry[0] == verdict))
@@ -74,6 +82,9 @@ class Browser:
     def read_reviews(self) -> None:
         with self.workspace.database.read() as session:
             self.decisions = {number: Decision(value) for number, value in store.standing_decisions(session).items()}
+        allowed = self.revision.options.allowed_roles
+        alarms = _joined(ids for verdict, ids in self._by_verdict.items() if is_alarm(verdict, allowed))
+        self.alarms_reviewed = int(self._reviewed(alarms).sum()), len(alarms)  # so many of so many
 
     def select(self, view: View) -> Ids:
         ids = self._ordered(view.order)
@@ -100,12 +111,6 @@ class Browser:
         """The first place in `ids`, from `start` and then from the top, whose document has no review."""
         places = np.flatnonzero(~self._reviewed(ids))
         return int(places[np.searchsorted(places, start) % len(places)]) if len(places) else None
-
-    def alarms_reviewed(self) -> tuple[int, int]:
-        """How many alarms have a review, and how many there are."""
-        allowed = self.revision.options.allowed_roles
-        alarms = _joined(ids for verdict, ids in self._by_verdict.items() if is_alarm(verdict, allowed))
-        return int(self._reviewed(alarms).sum()), len(alarms)
 
     def moved_to(self, alpha: float) -> tuple[Ids, Counter[str]]:
         """The documents whose verdict would differ at one of THRESHOLDS, and the counts by verdict there."""

@@ -1,0 +1,25 @@
+"""What the app calls people and their files. Every such name on a screen comes from here, so that it can be hidden."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from provenance.workflows.findings import Audit, Finding
+
+
+@dataclass(frozen=True)
+class Names:
+    hidden: bool = False
+
+    def audit(self, audit: "Audit") -> str:
+        """An audit is named after its first file unless somebody chose otherwise."""
+        return f"Audit {audit.id}" if self.hidden else audit.name
+
+    def document(self, finding: "Finding", folder: str) -> str:
+        return f"Document {finding.document_id}" if self.hidden else finding.name.removeprefix(folder)
+
+    def file(self, name: str, number: int) -> str:
+        return f"File {number}" if self.hidden else name
+
+    def person(self, name: str | None) -> str:
+        return "" if self.hidden else name or ""

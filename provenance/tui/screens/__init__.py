@@ -1,0 +1,1 @@
+"""Pages and dialogs. They lay out widgets and call workflows."""

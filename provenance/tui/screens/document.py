@@ -1,0 +1,163 @@
+"""One document beside its evidence."""
+
+from collections.abc import Callable, Iterable
+from typing import ClassVar
+
+from textual import on
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
+from textual.widgets import Static
+
+from provenance import wording
+from provenance.documents import Document
+from provenance.reading.locations import locate
+from provenance.tui import look
+from provenance.tui.screens.review import ReviewForm, history
+from provenance.tui.widgets.columns import verdict_badge
+from provenance.tui.widgets.evidence import EvidencePanels, Overview, Panel, lanes_of, style_lane
+from provenance.tui.widgets.page import Page
+from provenance.tui.widgets.reader import Reader
+from provenance.tui.work import in_background
+from provenance.workflows.browse import Browser, Ids
+from provenance.workflows.findings import Finding, open_finding
+from provenance.workflows.review import reviews
+
+_LAYOUTS = "-both", "-evidence", "-text"
+
+
+class DocumentPage(Page):
+    AUTO_FOCUS = "Reader"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "back", "Back", tooltip="Go back to the findings"),
+        Binding("p", "passage(1)", "Passage", tooltip="Go to the next highlighted passage"),
+        Binding("P", "passage(-1)", "Previous passage", show=False, tooltip="Go to the passage before"),
+        Binding("e", "layout", "Evidence", tooltip="Give the page to the evidence, to the text, or to both"),
+        Binding("d", "difference", "Difference", tooltip="See the logged request and reply, and their lineage"),
+        Binding("r", "review", "Review", tooltip="Record your decision, and see earlier ones"),
+        Binding("n", "next", "Next", tooltip="Open the next document that has no review"),
+        Binding("left", "step(-1)", show=False, priority=True),
+        Binding("right", "step(1)", "Following", False, "←→", True, "Open the neighbouring document in the list"),
+        Binding("x", "export", "Export", tooltip="Write a signed report on this document"),
+    ]
+
+    def __init__(self, browser: Browser, ids: Ids, place: int, on_leaving: Callable[[int], None]) -> None:
+        super().__init__()
+        self._browser, self._ids, self._place, self._on_leaving = browser, ids, place, on_leaving
+        self._opened: tuple[Finding, Document] | None = None
+        self._passage = self._layout_number = 0
+        self._reader, self._overview, self._panels = Reader(), Overview(), EvidencePanels()
+
+    def body(self) -> Iterable[Widget]:
+        yield Static(id="heading")
+        yield self._overview
+        limits = Static(look.joined(look.text(sentence, look.MUTED) for sentence in wording.NOT_SHOWN))
+        side = Vertical(Panel("Reviews", Static(id="reviews")), Panel("Not shown by a finding", limits), id="side")
+        yield Horizontal(self._reader, side, id="reading")
+        yield self._panels
+
+    def on_mount(self) -> None:
+        self._open(self._place)
+
+    def redraw(self) -> None:
+        if not self._opened:
+            return
+        (finding, document), browser, names = self._opened, self._browser, self.app.names
+        past = reviews(browser.workspace, browser.audit, finding.document_id).get(finding.document_id, [])
+        about = names.person(finding.submitter), f"{self._place + 1:,} of {len(self._ids):,}"
+        state = look.text(f"reviewed: {past[-1].decision.label}", "$success") if past else None
+        details = look.joined([*(look.line(part, look.MUTED) for part in about), state], " · ")
+        name = look.line(names.document(finding, browser.folder), "bold")
+        heading = [
+            name.truncate(max(self.app.size.width - details.cell_length - 4, 20), ellipsis=True) + "  " + details,
+            verdict_badge(browser, finding.verdict) + "  " + look.text(wording.meaning(finding.verdict)),
+            *(look.line(f"! {note}", look.WARNING) for note in document.layout.notes),
+        ]
+        self.put("#heading", look.joined(heading))
+        self.put("#reviews", history(past) if past else look.text("None yet. ") + look.press("r", "records one."))
+
+    def on_reader_scrolled(self) -> None:
+        if self._opened:
+            (start, end), passages = self._reader.in_view, self._reader.highlights
+            self._overview.follow((start, end))
+            if passages and not (passages[self._passage].end > start and passages[self._passage].start < end):
+                self._passage = max(sum(passage.start <= start for passage in passages) - 1, 0)
+            here = passages and passages[self._passage].end > start and passages[self._passage].start < end
+            offset = max(start, passages[self._passage].start) if here else start
+            passage = f"passage {self._passage + 1} of {len(passages)}, edges approximate" if here else None
+            self._reader.border_title = look.joined([locate(self._opened[1], offset), passage], " · ")
+
+    @on(Overview.Picked)
+    def _go(self, event: Overview.Picked) -> None:
+        self._reader.go_to(event.offset)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "difference":
+            return bool(self._opened and self._opened[0].evidence.log)
+        return not action.startswith("passage") or bool(self._reader.highlights)
+
+    def action_back(self) -> None:
+        self._on_leaving(self._place)
+        self.dismiss()
+
+    def action_passage(self, step: int) -> None:
+        passages, (start, end) = self._reader.highlights, self._reader.in_view
+        current = passages[self._passage]
+        on_the_way = current.start >= end if step > 0 else current.end <= start
+        self._passage = (self._passage + step * (not on_the_way)) % len(passages)
+        self._reader.go_to(passages[self._passage].start)
+
+    def action_layout(self) -> None:
+        self._layout_number = (self._layout_number + 1) % len(_LAYOUTS)
+        for number, name in enumerate(_LAYOUTS):
+            self.set_class(number == self._layout_number, name)
+        self.set_focus(self._panels.query(Panel).first() if self.has_class("-evidence") else self._reader)
+
+    def action_difference(self) -> None:
+        from provenance.tui.screens.reply import ReplyPage
+
+        if self._opened:
+            matches = sorted(self._opened[0].evidence.log, key=lambda match: bool(match.excuse))
+            self.app.push_screen(ReplyPage(list(dict.fromkeys(match.generation_id for match in matches))))
+
+    def action_review(self) -> None:
+        if self._opened:
+            self.app.push_screen(ReviewForm(self._browser, self._opened[0]), lambda _: self.redraw())
+
+    def action_next(self) -> None:
+        place = self._browser.next_unreviewed(self._ids, self._place + 1)
+        if place is None or place == self._place:
+            self.notify(f"Every {'other ' * (place is not None)}document in this list has a review.")
+        else:
+            self._open(place)
+
+    def action_step(self, step: int) -> None:
+        if 0 <= self._place + step < len(self._ids):
+            self._open(self._place + step)
+
+    def action_export(self) -> None:
+        from provenance.tui.screens.export import ExportForm
+
+        if self._opened:
+            self.tell(ExportForm(self._browser.audit, self._opened[0], just_this=True))
+
+    def _open(self, place: int) -> None:
+        self._place, browser = place, self._browser
+
+        def read() -> tuple[Finding, Document]:
+            finding, document = open_finding(browser.workspace, browser.revision, int(self._ids[place]))
+            locate(document, 0)  # finds the paragraphs here, off the thread that draws
+            return finding, document
+
+        in_background(self, read, self._show)
+
+    def _show(self, opened: tuple[Finding, Document]) -> None:
+        self._opened, self._passage = opened, 0
+        finding, document = opened
+        lanes = lanes_of(finding, self.app.workspace.settings.role_names)
+        highlights = [highlight for lane in lanes.values() for highlight in lane]
+        self._reader.show(document.text, highlights, min((highlight.start for highlight in highlights), default=0))
+        self._overview.show(lanes | {"style": style_lane(finding.hint)}, len(document.text))
+        self._panels.show(finding, self._browser.revision)
+        self.redraw()
+        self.refresh_bindings()

@@ -1,0 +1,222 @@
+"""One audit's findings."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+from textual import on
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Input, Static
+
+from provenance import wording
+from provenance.text.display import counted
+from provenance.tui import look
+from provenance.tui.screens.document import DocumentPage
+from provenance.tui.screens.review import ReviewForm
+from provenance.tui.screens.threshold import ThresholdForm
+from provenance.tui.widgets.choice import Tabs
+from provenance.tui.widgets.columns import finding_columns
+from provenance.tui.widgets.page import Page, clickable
+from provenance.tui.widgets.search import Search
+from provenance.tui.widgets.table import Table
+from provenance.tui.work import in_background
+from provenance.verdicts import Verdict
+from provenance.workflows.browse import Browser, Ids, Order, View, ranked
+from provenance.workflows.findings import Audit, Finding, open_audit
+
+if TYPE_CHECKING:
+    from provenance.workflows.audit import AuditRun
+    from provenance.workflows.ingest import Reconciliation
+
+
+class FindingsPage(Page):
+    AUTO_FOCUS = "Table"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "back", "Back", tooltip="Clear the search, or go back to the audits"),
+        Binding("enter", "open", "Open", tooltip="Read the document beside its evidence"),
+        Binding("n", "next", "Next", tooltip="Open the next document that has no review"),
+        Binding("r", "review", "Review", tooltip="Record your decision on the document"),
+        Binding("slash", "search", "Search", tooltip="Find a file or a submitter by name"),
+        Binding("s", "sort", "Sort", tooltip="Sort by the next column"),
+        Binding("S", "reverse", "Reverse", show=False, tooltip="Turn the order round"),
+        Binding("left", "filter(-1)", show=False),
+        Binding("right", "filter(1)", "Filter", False, "←→", tooltip="Show one verdict at a time"),
+        Binding("o", "unreviewed", "Only unreviewed", show=False, tooltip="Leave out or bring back what has a review"),
+        Binding("t", "threshold", "Threshold", tooltip="See what another threshold would change"),
+        Binding("x", "export", "Export", tooltip="Write signed reports"),
+        Binding("f", "files", "Files", show=False, tooltip="See what became of every file"),
+        Binding("u", "update", "Update", show=False, tooltip="Add files, change options, or use new keys and logs"),
+        Binding("comma", "revision(-1)", "Earlier revision", show=False, tooltip="Look at the revision before this"),
+        Binding("full_stop", "revision(1)", "Later revision", show=False, tooltip="Look at the revision after this"),
+    ]
+
+    def __init__(self, browser: Browser) -> None:
+        super().__init__()
+        self._browser, self._view, self._ids = browser, View(), np.zeros(0, np.int64)
+        self._latest = browser.revision.number
+        self._tabs, self._search, self._table = Tabs[str | None]({None: ""}), Search("Name"), Table[Finding]()
+
+    def body(self) -> Iterable[Widget]:
+        yield from (Static(id="heading"), self._tabs, Static(id="notice"), self._search, self._table)
+        yield Static(id="preview")
+
+    def on_mount(self) -> None:
+        self._browse(self._browser)
+
+    def redraw(self) -> None:
+        browser, roles = self._browser, self.app.workspace.settings.role_names
+        revision, options = browser.revision, browser.revision.options
+        if self.app.names.hidden:
+            self._search.close()
+        title = look.line(self.app.names.audit(browser.audit), "bold").truncate(self.app.size.width - 58, ellipsis=True)
+        facts = f"revision {revision.number}", look.odds(options.alpha), look.policy(options.allowed_roles, roles)
+        self.put("#heading", title + look.text(f"  {' · '.join(facts)}", look.MUTED))
+        self.put("#notice", look.joined(self._notices()))
+        self._table.redraw(finding_columns(browser, self.app.names))
+        self.on_table_moved()
+
+    def on_table_moved(self) -> None:
+        preview, finding = self.query_one("#preview", Static), self._table.current
+        reviewed, alarms = self._browser.alarms_reviewed
+        place = f"{self._table.cursor + 1:,} of {self._table.count:,}" if finding else "0 shown"
+        progress = f" · {reviewed:,} of {counted(alarms, 'alarm')} reviewed" if alarms else ""
+        preview.border_title = look.text(place + " unreviewed" * self._view.unreviewed + progress)
+        summary = (
+            look.text(wording.meaning(finding.verdict), "bold") + "\n" + look.text(finding.reason) if finding else ""
+        )
+        preview.update(summary, layout=False)
+
+    @on(Tabs.Changed)
+    @on(Input.Changed)
+    def _narrow(self) -> None:
+        self._select(replace(self._view, verdict=self._tabs.value, search=self._search.value))
+
+    def on_table_sorted(self, event: Table.Sorted) -> None:
+        again = event.order == self._view.order
+        self._select(replace(self._view, order=Order(event.order), reverse=again and not self._view.reverse))
+
+    def action_back(self) -> None:
+        if not self._search.close():
+            self.dismiss()
+
+    @on(Table.Chosen)
+    def action_open(self) -> None:
+        if self._table.current:
+            self.app.push_screen(DocumentPage(self._browser, self._ids, self._table.cursor, self._returned))
+
+    def action_next(self) -> None:
+        if (place := self._browser.next_unreviewed(self._ids, self._table.cursor)) is None:
+            self.notify("Every document in this list has a review.")
+        else:
+            self._table.move_to(place)
+            self.action_open()
+
+    def action_review(self) -> None:
+        if finding := self._table.current:
+            self.app.push_screen(ReviewForm(self._browser, finding), lambda _: self.redraw())
+
+    def action_search(self) -> None:
+        if self.app.names.hidden:
+            self.notify("Names are hidden; press h to show and search them.")
+        else:
+            self._search.open()
+            in_background(self, lambda: self._browser.searchable, lambda _: None, group="names")
+
+    def action_sort(self) -> None:
+        orders = [Order(order) for order in self._table.orders]
+        place = orders.index(self._view.order) + 1 if self._view.order in orders else 0
+        self._select(replace(self._view, order=orders[place % len(orders)], reverse=False))
+
+    def action_reverse(self) -> None:
+        self._select(replace(self._view, reverse=not self._view.reverse))
+
+    def action_filter(self, step: int) -> None:
+        self._tabs.action_step(step)
+
+    def action_unreviewed(self) -> None:
+        self._select(replace(self._view, unreviewed=not self._view.unreviewed))
+
+    def action_threshold(self) -> None:
+        self.app.push_screen(ThresholdForm(self._browser), self._revised)
+
+    def action_export(self) -> None:
+        from provenance.tui.screens.export import ExportForm
+
+        self.tell(ExportForm(self._browser.audit, self._table.current))
+
+    def action_files(self) -> None:
+        from provenance.workflows.ingest import reconcile
+
+        in_background(self, lambda: reconcile(self.app.workspace, self._browser.audit.id), self._account, group="open")
+
+    def action_update(self) -> None:
+        from provenance.tui.screens.audit_form import open_audit_form
+
+        open_audit_form(self, self._browser.audit, self._updated)
+
+    def action_revision(self, step: int) -> None:
+        workspace, name, number = self.app.workspace, self._browser.audit.name, self._browser.revision.number + step
+        if 1 <= number <= self._latest:
+            in_background(self, lambda: Browser(workspace, open_audit(workspace, name, number)), self._browse)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in ("threshold", "update") or self._browser.revision.number == self._latest
+
+    def _account(self, files: "Reconciliation") -> None:
+        from provenance.tui.screens.files import FilesDialog
+
+        if self.is_active:
+            self.app.push_screen(FilesDialog(files))
+
+    def _updated(self, run: "AuditRun") -> None:
+        self._revised(run.audit)
+        self.action_files()
+
+    def _revised(self, audit: Audit | None) -> None:
+        if audit and audit.revision:
+            if audit.revision.number > self._latest:
+                self.notify(audit.revision.cause, title=f"Revision {audit.revision.number}")
+            self._latest = audit.revision.number
+            in_background(self, lambda: Browser(self.app.workspace, audit), self._browse)
+
+    def _returned(self, place: int) -> None:
+        self._table.move_to(place)
+        self.redraw()
+
+    def _browse(self, browser: Browser) -> None:
+        self._browser, counts, allowed = browser, browser.audit.counts, browser.revision.options.allowed_roles
+        labels: dict[str | None, Content] = {None: look.text(f"all {counts.total():,}")}
+        for verdict in ranked(counts, allowed):
+            labels[verdict] = look.badge(verdict, allowed, self.app.workspace.settings.role_names, brief=True)
+            labels[verdict] += f" {counts[verdict]:,}"
+        self._tabs.offer(labels, self._view.verdict)
+        self._view = replace(self._view, verdict=self._tabs.value)
+        self._list(self._view, browser.select(View()) if self._view == View() else self._ids[:0])
+        self.redraw()
+        self.refresh_bindings()
+        if self._view != View():
+            self._select(self._view)
+
+    def _select(self, view: View) -> None:
+        self._view, browser = view, self._browser
+        in_background(self, lambda: browser.select(view), lambda ids: self._list(view, ids), group="select")
+
+    def _list(self, view: View, ids: Ids) -> None:
+        self._ids, self._table.sorted_by, browser = ids, (view.order, view.reverse), self._browser
+        empty = "No document fits." if browser.audit.counts else "No document could be read; press f to see why."
+        self._table.show(len(ids), lambda start, stop: browser.page(ids[start:stop]), empty=empty)
+
+    def _notices(self) -> Iterable[Content]:
+        def notice(words: str, key: str, purpose: str, action: str) -> Content:
+            return clickable(look.text(f"! {words} ", look.WARNING) + look.press(key, purpose), action)
+
+        browser = self._browser
+        if browser.revision.number < self._latest:
+            yield notice(f"Revision {self._latest} replaces this one.", ".", "goes forward.", "revision(1)")
+        if browser.unchecked:
+            yield notice(f"{browser.unchecked:,} could not be checked.", "f", "shows which, and why.", "files")
+        if browser.audit.counts[Verdict.NO_KEY]:
+            yield notice("No watermark was checked. Import a key under Keys;", "u", "checks again.", "update")

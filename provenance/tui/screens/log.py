@@ -1,0 +1,109 @@
+"""The generation log."""
+
+from collections.abc import Iterable
+from typing import ClassVar
+
+from textual import on
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Static
+
+from provenance.text.display import one_line
+from provenance.tui import look
+from provenance.tui.screens.reply import ReplyPage
+from provenance.tui.screens.transfer import ImportLog
+from provenance.tui.widgets.page import Page
+from provenance.tui.widgets.search import Search
+from provenance.tui.widgets.table import Column, Table
+from provenance.tui.work import in_background
+from provenance.workflows.log import Generation, list_generations
+
+_BATCH = 200
+
+
+class LogPage(Page):
+    AUTO_FOCUS = "Table"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "Open", tooltip="See the request, the reply, their difference and their lineage"),
+        Binding("slash", "search", "Search", tooltip="Look in ids, roles, users, requests and replies"),
+        Binding("escape", "clear", show=False),
+        Binding("i", "import", "Import", tooltip="Add the operator's log export"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._search, self._table = Search("Id, role, user, request or reply"), Table[Generation]()
+        self._replies: list[Generation] = []
+        self._more = False
+
+    def body(self) -> Iterable[Widget]:
+        note = "  What the assistant was asked and wrote, the newest first."
+        yield Static(look.text("Generation log", "bold") + look.text(note, look.MUTED), id="heading")
+        yield from (self._search, self._table, Static(id="preview"))
+
+    def on_screen_resume(self) -> None:
+        self.redraw()
+        self._read(0, max(len(self._replies), _BATCH), self._table.cursor)
+
+    def on_input_changed(self) -> None:
+        self._read(0, _BATCH, 0)
+
+    def redraw(self) -> None:
+        names = self.app.names
+        if names.hidden:
+            self._search.close()
+        user = Column[Generation]("Claimed user", lambda reply: names.person(reply.claimed_user), 16, needs=120)
+        self._table.redraw(
+            [
+                Column("Time (UTC)", lambda reply: f"{reply.created_at:%Y-%m-%d %H:%M}", 16),
+                Column("Reply", lambda reply: look.line(reply.uid, look.MUTED), 16, needs=100),
+                Column("Role", self._role, 10),
+                *([] if names.hidden else [user]),
+                Column("Request", lambda reply: "(erased)" if reply.erased else reply.request, 30, grow=1),
+            ]
+        )
+
+    def on_table_moved(self) -> None:
+        preview, reply = self.query_one("#preview", Static), self._table.current
+        preview.display = bool(reply)
+        if reply:
+            preview.border_title = look.text(f"{self._table.cursor + 1:,} of {self._table.count:,}{'+' * self._more}")
+            parts = look.line(reply.role_in_words, "bold"), one_line(reply.reply, 900)
+            preview.update(look.joined(parts), layout=False)
+        if self._more and self._table.cursor > self._table.count - _BATCH // 4:
+            self._more = False
+            self._read(len(self._replies), _BATCH, None)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "open" or bool(self._table.count)
+
+    @on(Table.Chosen)
+    def action_open(self) -> None:
+        if reply := self._table.current:
+            self.app.push_screen(ReplyPage([reply.uid]))
+
+    def action_search(self) -> None:
+        self._search.open()
+
+    def action_clear(self) -> None:
+        self._search.close()
+
+    def action_import(self) -> None:
+        self.tell(ImportLog())
+
+    def _read(self, offset: int, limit: int, cursor: int | None) -> None:
+        workspace, search = self.app.workspace, self._search.value.strip()
+
+        def show(found: list[Generation]) -> None:
+            self._replies, self._more = self._replies[:offset] + found, len(found) == limit
+            empty = "No reply fits." if search else "The log is empty. Import the operator's (i), or generate text (2)."
+            self._table.show_all(self._replies, self._table.cursor if cursor is None else cursor, empty)
+            self.refresh_bindings()
+
+        in_background(self, lambda: list_generations(workspace, search=search, limit=limit, offset=offset), show)
+
+    def _role(self, reply: Generation) -> Content:
+        return look.line(
+            reply.counted_role, look.role_colour(reply.counted_role, self.app.workspace.settings.role_names)
+        )

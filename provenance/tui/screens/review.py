@@ -1,0 +1,63 @@
+"""Recording a person's decision."""
+
+from collections.abc import Iterable, Sequence
+
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Input, Static
+
+from provenance.tui import look
+from provenance.tui.widgets.choice import Choice
+from provenance.tui.widgets.columns import verdict_badge
+from provenance.tui.widgets.dialog import Field, Form, Work
+from provenance.workflows.browse import Browser, last_reviewer
+from provenance.workflows.findings import Finding
+from provenance.workflows.review import Decision, Review, add_review, reviews
+
+
+def history(past: Sequence[Review]) -> Content:
+    """The newest, which stands, first."""
+
+    def entry(review: Review) -> Content:
+        decision = look.text(review.decision.label, "bold" if review is past[-1] else "")
+        signed = f"{review.reviewer}, {look.moment(review.created_at)}, revision {review.revision}"
+        return look.joined(
+            [decision + look.text(f": {review.reason}" * bool(review.reason)), look.line(signed, look.MUTED)]
+        )
+
+    return look.joined(map(entry, reversed(past)))
+
+
+class ReviewForm(Form[Review]):
+    verb = "Record"
+    AUTO_FOCUS = "Choice"
+
+    def __init__(self, browser: Browser, finding: Finding) -> None:
+        super().__init__()
+        self._browser, self._finding = browser, finding
+        self.heading = f"Review {self.app.names.document(finding, browser.folder)}"
+
+    def fields(self) -> Iterable[Widget]:
+        workspace, number = self.app.workspace, self._finding.document_id
+        past = reviews(workspace, self._browser.audit, number).get(number, [])
+        self._decision = Choice({each: each.label for each in Decision}, past[-1].decision if past else None)
+        self._reason = Input(placeholder="needed for a referral", compact=True)
+        self._reviewer = Input(last_reviewer(workspace), placeholder="your name", compact=True)
+        yield Field("Finding", Static(verdict_badge(self._browser, self._finding.verdict).pad_left(1)))
+        yield Field("Decision", self._decision, "It is kept apart from the finding, which never changes.")
+        yield Field("Reason", self._reason, "What your decision rests on. Reports print it.")
+        yield Field("Reviewer", self._reviewer, "It is recorded with the time.")
+        if past:
+            yield Field("History", VerticalScroll(Static(history(past)), id="history"))
+
+    def task_to_run(self) -> Work[Review]:
+        browser, number = self._browser, self._finding.document_id
+        entered = self._decision.value, self._reason.value, self._reviewer.value
+
+        def work(_: object) -> Review:
+            review = add_review(browser.workspace, browser.audit, number, *entered)
+            browser.read_reviews()
+            return review
+
+        return work

@@ -1,0 +1,83 @@
+"""Trying another threshold, and keeping it."""
+
+from collections.abc import Iterable
+from typing import ClassVar
+
+from textual import on
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Static
+
+from provenance import wording
+from provenance.errors import ProvenanceError
+from provenance.text.display import counted
+from provenance.tui import look
+from provenance.tui.widgets.choice import Slider
+from provenance.tui.widgets.columns import document_column, verdict_badge
+from provenance.tui.widgets.dialog import Field, Form, Work
+from provenance.tui.widgets.table import Column, Table
+from provenance.verdicts import THRESHOLDS
+from provenance.workflows.browse import Browser, ranked
+from provenance.workflows.findings import Audit, Finding
+from provenance.workflows.review import keep_threshold
+
+
+class ThresholdForm(Form[Audit]):
+    heading = "Threshold"
+    verb = "Keep as a new revision"
+    keys = "← looser · → stricter · ↑↓ scroll · enter keep · esc cancel"
+    AUTO_FOCUS = "Table"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("left", "step(-1)", priority=True),
+        Binding("right", "step(1)", priority=True),
+    ]
+
+    def __init__(self, browser: Browser) -> None:
+        super().__init__(classes="-large")
+        self._browser, self._now = browser, browser.revision.options.alpha
+        stops = sorted({*THRESHOLDS, self._now}, reverse=True)
+        self._slider = Slider({alpha: look.odds(alpha) + " (now)" * (alpha == self._now) for alpha in stops}, self._now)
+        self._slider.can_focus = False
+
+    def fields(self) -> Iterable[Widget]:
+        browser = self._browser
+        self._table = Table[Finding](
+            [
+                document_column(browser, self.app.names),
+                Column("Now", lambda finding: verdict_badge(browser, finding.verdict), 21),
+                Column("Would be", lambda f: verdict_badge(browser, f.evidence.verdict(self._slider.value)), 21),
+            ]
+        )
+        yield Field("False alarms", self._slider)
+        yield Static(id="effect")
+        yield self._table
+
+    def action_step(self, step: int) -> None:
+        self._slider.action_step(step)
+
+    @on(Slider.Changed)
+    def on_mount(self) -> None:
+        browser, alpha, before = self._browser, self._slider.value, self._browser.audit.counts
+        changed, after = browser.moved_to(alpha)
+        allowed, roles = browser.revision.options.allowed_roles, self.app.workspace.settings.role_names
+
+        def count(verdict: str) -> Content:
+            step = after[verdict] - before[verdict]
+            change = look.text(f" ({step:+,})", "bold") if step else ""
+            return look.badge(verdict, allowed, roles, brief=True) + f" {after[verdict]:,}" + change
+
+        effect = [
+            look.text(wording.expected_false_alarms(before.total(), alpha)),
+            look.joined(map(count, ranked([*before, *after], allowed)), "  "),
+        ]
+        self.query_one("#effect", Static).update(look.joined(effect), layout=False)
+        empty = "Press ← or → to see which verdicts would change." if alpha == self._now else "None."
+        self._table.show(len(changed), lambda start, stop: browser.page(changed[start:stop]), empty=empty)
+        self.say(f"{counted(len(changed), 'verdict')} would change. Nothing changes unless you keep it.")
+
+    def task_to_run(self) -> Work[Audit]:
+        workspace, audit, alpha = self.app.workspace, self._browser.audit, self._slider.value
+        if alpha == self._now:
+            raise ProvenanceError("This is the threshold already; move it with ← or →, or leave with esc.")
+        return lambda _: keep_threshold(workspace, audit, alpha)

@@ -1,0 +1,83 @@
+"""What operator and auditor hand each other: keys and the log, each in a file sealed with a passphrase."""
+
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+
+from textual.widget import Widget
+from textual.widgets import Input
+
+from provenance.errors import ProvenanceError
+from provenance.progress import OnProgress
+from provenance.text.display import counted
+from provenance.tui.widgets.dialog import Field, Form, Work
+from provenance.tui.widgets.paths import PathField, PathInput
+from provenance.workflows.keys import export_keys, import_keys
+
+
+class _SealedFileForm(Form[str]):
+    verb = "Import"
+    keys = "↑↓ field · enter confirm · esc cancel"
+    file_hint = ""
+
+    def fields(self) -> Iterable[Widget]:
+        self._file, self._passphrase = PathInput(), Input(password=True, compact=True)
+        yield PathField("File", self._file, self.file_hint)
+        yield Field("Passphrase", self._passphrase, "It is used once, and is not stored.")
+
+    def transfer(self, path: Path, passphrase: str, on_progress: OnProgress) -> str:
+        raise NotImplementedError
+
+    def action_submit(self) -> None:
+        """Enter moves on while a passphrase is still to be typed."""
+        blank = [field for field in self.query(Input) if field.password and not field.value]
+        if self._file.value and blank and self.focused is not blank[0]:
+            self.set_focus(blank[0])
+        else:
+            super().action_submit()
+
+    def task_to_run(self) -> Work[str]:
+        return partial(self.transfer, self._file.one_path("one file"), self._passphrase.value)
+
+
+class ImportKeys(_SealedFileForm):
+    heading = "Import keys"
+    file_hint = "The operator makes it with: provenance keys export FILE"
+
+    def transfer(self, path: Path, passphrase: str, on_progress: OnProgress) -> str:
+        new, known = import_keys(self.app.workspace, path, passphrase)
+        return _imported(counted(new, "key"), known)
+
+
+class ImportLog(_SealedFileForm):
+    heading = "Import the generation log"
+    file_hint = "The operator makes it with: provenance log export FILE"
+
+    def transfer(self, path: Path, passphrase: str, on_progress: OnProgress) -> str:
+        from provenance.workflows.log_transfer import import_log
+
+        done = import_log(self.app.workspace, path, passphrase, on_progress)
+        return _imported(counted(done.new + done.completed, "reply", "replies"), done.known)
+
+
+class ExportKeys(_SealedFileForm):
+    heading = "Export keys"
+    verb = "Export"
+    file_hint = "Whoever opens it can forge marks, so send the passphrase apart."
+
+    def fields(self) -> Iterable[Widget]:
+        yield from super().fields()
+        self._again = Input(password=True, compact=True)
+        yield Field("Once more", self._again, "The same passphrase.")
+
+    def task_to_run(self) -> Work[str]:
+        if self._again.value != self._passphrase.value:
+            raise ProvenanceError("The two passphrases differ; type them again.")
+        return super().task_to_run()
+
+    def transfer(self, path: Path, passphrase: str, on_progress: OnProgress) -> str:
+        return f"Wrote {counted(export_keys(self.app.workspace, path, passphrase), 'key')} to {path}."
+
+
+def _imported(new: str, known: int) -> str:
+    return f"Imported {new}." + (f" Here already: {known:,}." if known else "")

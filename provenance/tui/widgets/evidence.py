@@ -1,0 +1,153 @@
+"""One document's evidence as highlights, as a strip that shows where it lies, and as three panels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
+from textual.message import Message
+from textual.widget import Widget
+from textual.widgets import Static
+
+from provenance import wording
+from provenance.classifiers.labels import SHORT_NAMES, Label
+from provenance.evidence import Excuse, StyleHint
+from provenance.tui import look
+from provenance.tui.widgets.reader import Highlight, flattened
+from provenance.verdicts import verdict_of
+from provenance.workflows.findings import Finding, Revision
+
+_NAME_WIDTH = 6
+
+
+def lanes_of(finding: Finding, roles: Sequence[str]) -> dict[str, list[Highlight]]:
+    """The mark's passages and the log's matches, each in the role that it counts as."""
+
+    def highlight(start: int, end: int, role: str, excuse: Excuse | None) -> Highlight:
+        if excuse:
+            return Highlight(start, end, "italic on $foreground 10%", excuse.value)
+        colour = look.role_colour(role, roles)
+        return Highlight(start, end, f"on {colour} 20%", role, colour)
+
+    passages, matches = finding.evidence.passages_at(finding.alpha), finding.evidence.log
+    return {
+        "mark": [highlight(p.start, p.end, p.counted_role, p.excuse) for p in passages],
+        "log": [highlight(m.start, m.end, verdict_of(m.roles, m.role), m.excuse) for m in matches],
+    }
+
+
+def style_lane(hint: StyleHint | None) -> list[Highlight]:
+    segments = hint.segments if hint else ()
+    return [Highlight(s.start, s.end, "", "AI-like style") for s in segments if s.label != Label.HUMAN]
+
+
+class Overview(Widget):
+    """The whole document on one line for each kind of evidence. The part in view is underlaid."""
+
+    ALLOW_SELECT = False
+
+    @dataclass
+    class Picked(Message):
+        offset: int
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._lanes: dict[str, list[Highlight]] = {}
+        self._length, self._in_view = 1, (0, 0)
+
+    def show(self, lanes: dict[str, list[Highlight]], length: int) -> None:
+        self._lanes = {name: flattened(lane) for name, lane in lanes.items() if lane}
+        self._length, self.styles.height, self.display = max(length, 1), len(self._lanes), bool(self._lanes)
+        self.refresh()
+
+    def follow(self, in_view: tuple[int, int]) -> None:
+        self._in_view = in_view
+        self.refresh()
+
+    def on_click(self, event: events.Click) -> None:
+        if place := event.get_content_offset(self):
+            share = max(place.x - _NAME_WIDTH, 0) / (self.size.width - _NAME_WIDTH)
+            self.post_message(self.Picked(int(share * self._length)))
+
+    def render(self) -> Content:
+        width = self.size.width - _NAME_WIDTH
+
+        def cells(start: int, end: int) -> tuple[int, int]:
+            return start * width // self._length, -(-end * width // self._length)
+
+        lines = []
+        for name, lane in self._lanes.items():
+            line = [("─", "$foreground 25%")] * width
+            for highlight in lane:
+                first, last = cells(highlight.start, highlight.end)
+                room, label = last - first, f" {highlight.label} "
+                drawn = label.center(room, "■") if room >= len(label) + 2 else "■" * room
+                line[first:last] = [(character, highlight.colour) for character in drawn]
+            track = Content.assemble(*line[:width]).simplify().stylize("on $foreground 10%", *cells(*self._in_view))
+            lines.append(look.text(name.ljust(_NAME_WIDTH), look.MUTED) + track)
+        return look.joined(lines)
+
+
+class Bars(Widget):
+    """The probability of each class, the likeliest first."""
+
+    hint: StyleHint | None = None
+
+    def show(self, hint: StyleHint | None) -> None:
+        self.hint, self.styles.height = hint, len(hint.probabilities) if hint else 0
+        self.refresh()
+
+    def render(self) -> Content:
+        if not self.hint:
+            return Content()
+        names = max(map(len, SHORT_NAMES)) + 1
+        lines = []
+        for label, share in sorted(enumerate(self.hint.probabilities), key=lambda pair: -pair[1]):
+            style = "bold" if label == self.hint.label else look.MUTED
+            bar = look.bar(share, self.size.width - names - 4, "$primary" if label == self.hint.label else look.MUTED)
+            lines.append(look.text(SHORT_NAMES[label].ljust(names), style) + bar + look.text(f"{share:4.0%}", style))
+        return look.joined(lines)
+
+
+class Panel(VerticalScroll):
+    def __init__(self, title: str, *children: Widget, id: str | None = None) -> None:
+        super().__init__(*children, id=id)
+        self.border_title = look.line(title)
+
+
+class EvidencePanels(Horizontal):
+    def compose(self) -> ComposeResult:
+        yield Panel("Watermark", Static(id="marked"))
+        yield Panel("Generation log", Static(id="logged"))
+        yield Panel("Style: only a hint", Static(id="hinted"), Bars(), id="style")
+
+    def show(self, finding: Finding, revision: Revision) -> None:
+        logged = wording.log_sentences(finding.evidence)
+        searched = revision.options.use_log and revision.log_entries
+        texts = {
+            "#marked": look.joined(wording.watermark_sentences(finding.evidence, finding.alpha), "\n\n"),
+            "#logged": look.joined(
+                [
+                    *(logged or ["No logged reply matches." if searched else ""]),
+                    look.press("d", "shows what the model changed.") if logged else None,
+                    look.text(revision.log_sentence, look.MUTED),
+                ],
+                "\n\n",
+            ),
+            "#hinted": look.text(_hint_sentence(finding.hint)),
+        }
+        for selector, content in texts.items():
+            self.query_one(selector, Static).update(content)
+        self.query_one(Bars).show(finding.hint)
+        for panel in self.query(Panel):
+            panel.scroll_home(animate=False)
+
+
+def _hint_sentence(hint: StyleHint | None) -> str:
+    if not hint:
+        return "No classifier was run."
+    if hint.label is None:
+        return f"No opinion: {hint.abstained or 'it abstained'}."
+    return f"Resembles: {SHORT_NAMES[hint.label]}."
