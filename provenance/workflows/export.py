@@ -1,7 +1,6 @@
 """Writing signed reports."""
 
 import difflib
-import os
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -47,9 +46,9 @@ def export_audit(
 ) -> list[Path]:
     """Write reports in the format of `out`'s extension, each with its FILE.sig, and return their paths.
 
-    `document` is a name, the end of a path, the start of a SHA-256, or a `Finding.document_id`. With `per_submitter`,
-    x.pdf becomes x-NAME.pdf for each submitter, and for each document whose submitter is unknown. If the work fails or
-    is cancelled, it leaves no new file.
+    `document` is a name, the end of a path, the start of a SHA-256, or a `Finding.document_id` (12 or "#12").
+    With `per_submitter`, x.pdf becomes x-NAME.pdf for each submitter, and for each document whose submitter is unknown.
+    If the work fails or is cancelled, it leaves no new file.
     """
     if not (kind := FORMATS.get(out.suffix.lower())):
         raise ProvenanceError(f"The name {out} tells no format; end it in .html, .pdf, .csv or .json.")
@@ -117,19 +116,24 @@ def _one_document(entries: Sequence[Entry], wanted: str | int) -> Entry:
     if isinstance(wanted, int):
         found = [entry for entry in entries if entry.document_id == wanted]
     else:
-        found = [entry for entry in entries if entry.name == wanted] or [
-            entry
-            for entry in entries
-            if entry.name.endswith(f"/{wanted}") or (len(wanted) >= 8 and (entry.sha256 or "").startswith(wanted))
-        ]
+        found = [entry for entry in entries if entry.name == wanted] or [e for e in entries if _fits(e, wanted)]
     name = one_line(str(wanted))
     if not found:
         known = (entry.name.rpartition("/")[2] for entry in entries)
         raise ProvenanceError(f'This audit has no document "{name}"; {_nearest(name, known)}')
     if len(found) > 1:
-        choices = ", ".join(f"{one_line(entry.name)} ({(entry.sha256 or 'not checked')[:12]})" for entry in found[:5])
-        raise ProvenanceError(f'Several documents fit "{name}"; give the full name or the hash of one: {choices}.')
+        choices = ", ".join(f"{one_line(entry.name)} ({_number(entry)})" for entry in found[:5])
+        raise ProvenanceError(f'Several documents fit "{name}"; give the full name or the #number of one: {choices}.')
     return found[0]
+
+
+def _fits(entry: Entry, wanted: str) -> bool:
+    by_hash = len(wanted) >= 8 and (entry.sha256 or "").startswith(wanted)
+    return by_hash or entry.name.endswith(f"/{wanted}") or wanted == _number(entry)
+
+
+def _number(entry: Entry) -> str:
+    return f"#{entry.document_id}" if entry.document_id else "not checked"
 
 
 def _nearest(name: str, known: Iterable[str]) -> str:
@@ -152,15 +156,15 @@ def _distinct_paths(out: Path, parts: Sequence[_Part]) -> list[Path]:
 
 
 def _claim(files: Sequence[Path], overwrite: bool) -> set[Path]:
-    """Refuse before anything is written, make the folder, and return the files that will be replaced."""
+    """Make the folder, refuse before any file is written, and return the files that will be replaced."""
     try:
-        present = {file for file in files if os.path.lexists(file)}
+        files[0].parent.mkdir(parents=True, exist_ok=True)
+        present = {file for file in files if file.is_symlink() or file.exists()}
         for file in sorted(present):
             if file.is_dir():
                 raise ProvenanceError(f"{file} is a folder; give the name of a file to write.")
             if not overwrite:
                 raise ProvenanceError(f"{file} already exists; choose another name, or replace it with --overwrite.")
-        files[0].parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise ProvenanceError(f"Cannot write {files[0]} ({error.strerror}); choose another place.") from error
     return present

@@ -111,7 +111,10 @@
       stroke: (_, y) => (bottom: if y == 0 { 0.7pt + soft } else { rule }),
       table.header(..b.columns.map(column => text(size: 9pt, weight: "bold", fill: soft, column))),
       // A row stays on one page unless its text might not fit on one.
-      ..b.rows.flatten().map(c => table.cell(breakable: c.text.len() + c.note.len() > 600, cell(c))),
+      ..for row in b.rows {
+        let long = row.any(c => c.text.len() + c.note.len() > 600)
+        row.map(c => table.cell(breakable: long, cell(c)))
+      },
     )
   },
   Strip: b => block(breakable: false, sticky: true, grid(
