@@ -41,7 +41,7 @@ def words_a_second(workspace: Workspace, texts: list[str]) -> float:
         for start in range(0, len(texts), BATCH):
             match_documents(workspace, [(split_words(text), None) for text in texts[start : start + BATCH]])
 
-    return sum(len(text.split()) for text in texts) / cpu_seconds(match, 3)
+    return sum(len(text.split()) for text in texts) / cpu_seconds(match, 5)
 
 
 def single_replies(workspace: Workspace, texts: list[str], first_id: int) -> None:

@@ -33,15 +33,21 @@ def align(text: Hashes, source: Hashes, least: float) -> Indices:
     ours = [_TAKEN] * _PAD + text.tolist() + [_TAKEN] * _PAD
     theirs = [_EDGE] * _PAD + source.tolist() + [_EDGE] * _PAD
     worth = [0.0] * _PAD + np.where(is_content(text), 1.0, 0.5).tolist()
+    taken = bytearray(len(ours))
     for start, shift, length in seeds:
-        free = (i for i in range(start + _PAD, start + _PAD + length) if _TAKEN not in ours[i : i + 3])
-        if (seed := next(free, None)) is None:
+        # What longer pieces have left of the run.
+        first = taken.find(b"\0\0\0", start + _PAD, stop := start + _PAD + length + 2)
+        if first < 0:
             continue
-        after, later = _grow(ours, theirs, worth, seed, seed + shift, 1)
-        before, earlier = _grow(ours, theirs, worth, seed, seed + shift, -1)
-        if before + worth[seed] + after >= least:
-            for i, j in (*earlier, (seed, seed + shift), *later):
-                links[i], ours[i] = j - _PAD, _TAKEN
+        if (blocked := taken.find(1, first, stop)) >= 0:
+            stop = blocked
+        after, later = _grow(ours, theirs, worth, stop - 1, stop - 1 + shift, 1)
+        before, earlier = _grow(ours, theirs, worth, first, first + shift, -1)
+        if before + sum(worth[first:stop]) + after >= least:
+            links[first:stop] = np.arange(first, stop) + (shift - _PAD)
+            ours[first:stop], taken[first:stop] = [_TAKEN] * (stop - first), b"\1" * (stop - first)
+            for i, j in earlier + later:
+                links[i], ours[i], taken[i] = j - _PAD, _TAKEN, 1
     return links[_PAD:]
 
 

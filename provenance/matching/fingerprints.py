@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,8 +68,8 @@ def candidates(
 
 def join(wanted: NDArray[np.integer], ordered: NDArray[np.integer], most: int | None = None) -> tuple[Indices, Indices]:
     """Every (i, j) with wanted[i] == ordered[j], by rising i, with at most `most` for each i."""
-    firsts = np.searchsorted(ordered, wanted)
-    counts = np.searchsorted(ordered, wanted, "right") - firsts
+    firsts = ordered.searchsorted(wanted)
+    counts = ordered.searchsorted(wanted, "right") - firsts
     if most:
         counts = np.minimum(counts, most)
     left = np.repeat(np.arange(len(wanted)), counts)
@@ -77,7 +78,8 @@ def join(wanted: NDArray[np.integer], ordered: NDArray[np.integer], most: int | 
 
 def clusters(positions: Indices, gap: int) -> list[Indices]:
     """Sorted positions, split wherever more than `gap` others lie between two of them."""
-    return np.split(positions, (np.diff(positions) > gap + 1).nonzero()[0] + 1) if len(positions) else []
+    cuts = ((positions[1:] - positions[:-1] > gap + 1).nonzero()[0] + 1).tolist()
+    return [positions[start:end] for start, end in pairwise([0, *cuts, len(positions)]) if end]
 
 
 def _slots(hashes: Hashes) -> NDArray[np.int64]:
