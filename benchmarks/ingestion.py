@@ -145,9 +145,10 @@ def pdfs(corpus: Path, scratch: Path) -> None:
     for number, text in enumerate(texts):
         mixed_files.write_html(scratch / f"{number}.html", text)
         mixed_files.chromium(scratch / f"{number}.html", browser / f"{number}.pdf")
+        mixed_files.write_docx(scratch / f"{number}.docx", text)
         mixed_files.write_tex(scratch / f"{number}.tex", text)
         mixed_files.pdflatex(scratch / f"{number}.tex", latex)
-    mixed_files.libreoffice(list(scratch.glob("*.html")), "pdf:writer_pdf_Export", office)
+    mixed_files.libreoffice(list(scratch.glob("*.docx")), "pdf", office)
     limits = Workspace.open(scratch).settings.limits
     for name, folder in makers.items():
         documents = read_documents([folder / f"{number}.pdf" for number in range(len(texts))], limits)

@@ -14,6 +14,15 @@ from provenance.text.words import split_words
 
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 
+_OOXML = "http://schemas.openxmlformats.org"
+_PACKAGE = {
+    "[Content_Types].xml": f'<Types xmlns="{_OOXML}/package/2006/content-types">'
+    '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
+    '<Override PartName="/word/document.xml" '
+    'ContentType="application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"/></Types>',
+    "_rels/.rels": f'<Relationships xmlns="{_OOXML}/package/2006/relationships"><Relationship Id="r1" '
+    f'Type="{_OOXML}/officeDocument/2006/relationships/officeDocument" Target="word/document.xml"/></Relationships>',
+}
 _TYPST = """
 #set page(header: [Coursework], numbering: "1")
 #for paragraph in sys.inputs.text.split("\\n\\n") { par(paragraph) }
@@ -55,6 +64,8 @@ def write_docx(path: Path, text: str) -> None:
     paragraphs = (re.split(r"(?<=\. )", html.escape(paragraph)) for paragraph in text.split("\n\n"))
     body = "".join(f"<w:p>{''.join(map(run.format, sentences))}</w:p>" for sentences in paragraphs)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in _PACKAGE.items():
+            archive.writestr(name, content)
         archive.writestr("word/document.xml", f'<w:document xmlns:w="{WORD}"><w:body>{body}</w:body></w:document>')
 
 

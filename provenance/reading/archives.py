@@ -31,7 +31,7 @@ _IN_MEMORY = 64 * MB
 def oversize(size: int, packed: int, limits: "Limits") -> str | None:
     if size > limits.file_mb * MB:
         return f"It is larger than {limits.file_mb:,} MB; split it, or raise limits.file_mb."
-    return _bomb(size, packed)
+    return bomb(size, packed)
 
 
 def most_bytes(packed: int, limits: "Limits") -> int:
@@ -39,9 +39,9 @@ def most_bytes(packed: int, limits: "Limits") -> int:
     return min(limits.file_mb * MB, max(_BOMB_FLOOR, _BOMB_RATIO * packed))
 
 
-def _bomb(size: int, packed: int, floor: int = _BOMB_FLOOR) -> str | None:
+def bomb(size: int, packed: int, floor: int = _BOMB_FLOOR) -> str | None:
     if size > max(floor, _BOMB_RATIO * packed):
-        return f"It unpacks to over {_BOMB_RATIO} times its size, as no real writing does; ask for the plain files."
+        return f"It unpacks to over {_BOMB_RATIO} times its size, as no writing does; if you trust it, unpack it."
     return None
 
 
@@ -154,7 +154,7 @@ def _count(tallies: list[_Tally], members: int, size: int, limits: "Limits") -> 
             raise _Refusal(
                 depth, f"It unpacks to over {limits.unpacked_mb:,} MB; split it, or raise limits.unpacked_mb."
             )
-        if reason := _bomb(tally.size, tally.packed, 4 * _BOMB_FLOOR):
+        if reason := bomb(tally.size, tally.packed, 4 * _BOMB_FLOOR):
             raise _Refusal(depth, reason)
         if tally.members > 1000 + tally.packed // _SMALLEST_MEMBER:
             raise _Refusal(depth, "It holds copies of archives within archives; ask for the plain files.")
@@ -204,7 +204,7 @@ def _obstacle(name: str, info: ZipInfo, depth: int, limits: "Limits") -> str | N
     elif depth >= limits.archive_depth:
         reason = f"Archives are nested more than {limits.archive_depth} deep; unpack it, or raise limits.archive_depth."
     else:
-        reason = _bomb(info.file_size, info.compress_size)
+        reason = bomb(info.file_size, info.compress_size)
     if not reason and info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # zipfile puts no bound on the others
         return "It is packed by an unusual method; unpack the archive yourself and add the files."
     return reason

@@ -7,11 +7,11 @@ from typing import IO
 
 from provenance.errors import ProvenanceError
 
-UNDECODABLE = "is not UTF-8, UTF-16 or Windows-1252 text; save it as UTF-8, or name its encoding with --encoding"
+UNDECODABLE = "does not read as UTF-8, UTF-16 or Windows-1252; save it as UTF-8, or name its --encoding"
 _RAW_BYTE = re.compile("[\udc80-\udcff]")  # how `decoded_lines` leaves a byte that fits no encoding
 LONGEST_LINE = 1 << 26
 
-_USUAL = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _BLOCK = 1 << 16
 
 
@@ -84,6 +84,6 @@ def _encoding_of(data: bytes, given: str | None) -> str:
         return given
     from charset_normalizer import from_bytes
 
-    if best := from_bytes(data, cp_isolation=_USUAL).best():
+    if best := from_bytes(data, cp_isolation=_WIDE if wide else ["cp1252"]).best():
         return best.encoding
     raise UnicodeError

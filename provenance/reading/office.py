@@ -7,6 +7,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 from lxml import etree
 
 from provenance.errors import ProvenanceError
+from provenance.reading.archives import bomb
 from provenance.reading.formats import APPLE_PAGES, Extracted, Options, office_format
 
 Element = etree._Element
@@ -28,6 +29,8 @@ class Package:
         info = self.archive.getinfo(name)
         if info.file_size > self._most_mb * 2**20:
             raise ProvenanceError(f"Its text unpacks to over {self._most_mb:g} MB; split it, or raise limits.file_mb.")
+        if bomb(info.file_size, info.compress_size):
+            raise ProvenanceError("Its text unpacks to far more than any writing does; ask for it again.")
         if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             raise ProvenanceError("It is packed by an unusual method; open it and save it again.")
         with self.archive.open(info) as stream:

@@ -34,6 +34,13 @@ def receive(pipe: IO[bytes]) -> tuple[dict[str, Any], bytes]:
 
 
 def serve() -> None:
+    try:
+        _serve()
+    finally:
+        os._exit(1)  # an orderly exit would wait for the listening thread's lock on standard input, and then abort
+
+
+def _serve() -> None:
     # Answers get a descriptor of their own, out of reach of a library that prints.
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
