@@ -87,7 +87,8 @@ def finding_blocks(entry: Entry, basis: Basis) -> Iterator[Block]:
 def text_blocks(entry: Entry, room: Room) -> Iterator[Block]:
     """The passages themselves, and what the assistant did in each logged reply."""
     if entry.detail and (tagged := _tagged(entry)):
-        yield Heading("The text", 3)
+        note = "Shading can take in neighbouring sentences that the assistant did not write, or stop short."
+        yield Heading("The text", 3, note=note * bool(entry.passages))
         legend = tuple(dict.fromkeys(each.legend for each in tagged))
         yield Excerpt(legend, excerpts.highlighted(entry.detail.document.text, tagged, room))
         yield from _replies(entry.detail, tagged, room)
@@ -109,13 +110,23 @@ def _review(review: Review, basis: Basis) -> tuple[Cell, ...]:
 
 def _where(document: Document, tagged: Sequence[Tagged]) -> Iterator[Block]:
     yield Heading("Where the evidence lies", 3, note="The edges of each passage are approximate.")
-    size, lanes = len(document.text), []
-    for kind, label in (Passage, "Watermark"), (LogMatch, "Log"):
-        spans = ((each.found.start, each.found.end, each) for each in tagged if isinstance(each.found, kind))
-        lanes.append(Lane(label, tuple(Stretch(a / size, (b - a) / size, t.tone, t.tag) for a, b, t in spans)))
-    yield Strip(tuple(lanes), ("start of the document", "end"))
+    yield Strip(tuple(_lanes(tagged, len(document.text))), ("start of the document", "end"))
     rows = tuple(_passage_row(document, each) for each in tagged)
     yield Table(("Passage", "Where", "Evidence", "Counts as"), (10, 28, 42, 20), rows)
+
+
+def _lanes(tagged: Sequence[Tagged], size: int) -> Iterator[Lane]:
+    """Matches overlap where one reply edited another, so each takes the first lane in which it hides nothing."""
+    for kind, label in (Passage, "Watermark"), (LogMatch, "Log"):
+        lanes: list[list[Tagged]] = []
+        for each in tagged:
+            if isinstance(each.found, kind):
+                if (free := next((lane for lane in lanes if lane[-1].found.end <= each.found.start), None)) is None:
+                    lanes.append(free := [])
+                free.append(each)
+        for lane in lanes:
+            spans = ((each.found.start / size, each.found.end / size, each) for each in lane)
+            yield Lane(label, tuple(Stretch(start, end - start, each.tone, each.tag) for start, end, each in spans))
 
 
 def _passage_row(document: Document, tagged: Tagged) -> tuple[Cell, ...]:

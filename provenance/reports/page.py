@@ -6,6 +6,7 @@ from dataclasses import replace
 from os.path import commonprefix
 
 from provenance import wording
+from provenance.evidence import LogMatch, Passage
 from provenance.reports.blocks import (
     Banner,
     Bar,
@@ -82,7 +83,7 @@ def _whole_audit(report: Report, folder: str) -> Iterator[Block]:
             yield from text_blocks(entry, room)
     if others:
         title, note = "All other documents" if detailed else "The documents", "Each with the SHA-256 of its text."
-        yield Heading(title, anchor="others", note=note, new_page=bool(detailed))
+        yield Heading(title, anchor="others", note=note, new_page=len(detailed) > 1)
         yield Table(("Document", "Words", "Verdict"), (76, 10, 14), tuple(_plain_row(e, folder) for e in others))
 
 
@@ -143,7 +144,7 @@ def _overview(entries: Sequence[Entry], names: Sequence[Cell], basis: Basis) -> 
 
 
 def _grounds(entry: Entry) -> Cell:
-    kinds = {"watermark": entry.passages, "log": entry.evidence.log}
+    kinds: dict[str, Sequence[Passage | LogMatch]] = {"watermark": entry.passages, "log": entry.evidence.log}
     counting = [kind for kind, found in kinds.items() if any(not each.excuse for each in found)]
     excuses = sorted({wording.EXCUSES[each.excuse] for each in entry.found if each.excuse})
     return Cell(" and ".join(counting) or "–", f"not counted: {', '.join(excuses)}" * bool(excuses))

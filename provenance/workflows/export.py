@@ -24,12 +24,16 @@ from provenance.workflows.workspace import Workspace
 FORMATS = {".html": "html", ".htm": "html", ".pdf": "pdf", ".csv": "csv", ".json": "json"}
 _QUOTING = "html", "pdf"  # the formats that print text
 _NAME_BYTES = 80
+_MOST_PAGES, _ROWS_A_PAGE = 2500, 18  # typesetting takes over a megabyte of memory for each page
 
 
 @dataclass(frozen=True)
 class _Part:
     subject: str | None
     entries: Sequence[Entry]
+
+    def details(self, entry: Entry) -> bool:
+        return self.subject is not None or entry.is_notable
 
 
 def export_audit(
@@ -54,6 +58,8 @@ def export_audit(
         raise ProvenanceError(f"The name {out} tells no format; end it in .html, .pdf, .csv or .json.")
     revision, files = audit.finished_revision(), reconcile(workspace, audit.id)
     parts = _parts(list(entries_of(workspace, audit, files, with_hint=with_hint)), per_submitter, submitter, document)
+    if kind == "pdf":
+        _check_length(parts)
     paths = _distinct_paths(out, parts) if per_submitter else [out]
     replaced = _claim([file for path in paths for file in (path, signature_path(path))], overwrite)
     basis, signer = basis_of(workspace, audit, with_hint=with_hint), own_signer(workspace.home)
@@ -64,7 +70,7 @@ def export_audit(
         for part, path in zip(parts, paths, strict=True):
             whole, entries = part.subject is None, list(part.entries)
             for index, entry in enumerate(entries):
-                if kind in _QUOTING and (entry.is_notable or not whole):
+                if kind in _QUOTING and part.details(entry):
                     on_progress(Progress("Writing", done + index, total))
                     entries[index] = with_detail(workspace, revision, entry)
             on_progress(Progress("Writing", done + len(entries), total))
@@ -139,6 +145,15 @@ def _number(entry: Entry) -> str:
 def _nearest(name: str, known: Iterable[str]) -> str:
     close = difflib.get_close_matches(name, set(known), n=1, cutoff=0.5)
     return f'did you mean "{one_line(close[0])}"?' if close else "a CSV export lists them all."
+
+
+def _check_length(parts: Sequence[_Part]) -> None:
+    pages = max(sum(1 if part.details(entry) else 1 / _ROWS_A_PAGE for entry in part.entries) for part in parts)
+    if pages > _MOST_PAGES:
+        raise ProvenanceError(
+            f"This PDF would have some {pages:,.0f} pages, and the limit is {_MOST_PAGES:,}; "
+            "export .html, .csv or .json, or a PDF for one submitter or document."
+        )
 
 
 def _distinct_paths(out: Path, parts: Sequence[_Part]) -> list[Path]:

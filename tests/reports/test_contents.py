@@ -8,6 +8,8 @@ import lxml.html
 import pytest
 
 from provenance import wording
+from provenance.classifiers.classifier import Classifier
+from provenance.evidence import StyleHint, StyleSegment
 from provenance.reports.as_csv import COLUMNS, HINT_COLUMNS
 from provenance.workflows import erase
 from provenance.workflows.review import keep_threshold
@@ -88,7 +90,25 @@ def test_a_proofread_draft_shows_its_chain(course, key, export, shown):
     course.log("edit1", 2, "assistive", f"Proofread: {' '.join(words)}", proofread)
     course.hand_in("Amara", proofread)
     course.run()
-    assert re.search(r"Reuses ?reply draft1 of 2026-01-01", shown(export("all.html")))
+    path = export("all.html")
+    assert re.search(r"Reuses ?reply draft1 of 2026-01-01", shown(path))
+    lanes = lxml.html.fromstring(path.read_bytes()).xpath("//div[@class='strip']/span[@class='track']")
+    assert [lane.xpath("i/@title") for lane in lanes][-2:] == [["L1"], ["L2"]]  # neither hides the other
+
+
+@pytest.mark.parametrize("kind", PAGES)
+def test_a_hint_gives_its_probabilities_and_where_the_style_changes(course, export, shown, monkeypatch, kind):
+    first = plain_text(60)
+    text = f"{first}\n\n{plain_text(60, 1)}"
+    segments = StyleSegment(0, len(first), 0), StyleSegment(len(first) + 2, len(text), 6)
+    hint = StyleHint(3, (0.1, 0, 0, 0.9, 0, 0, 0), None, segments)
+    monkeypatch.setattr(Classifier, "hints", lambda self, texts: [hint] * len(texts))
+    course.hand_in("Amara", text)
+    course.run(classifier="default")
+    seen = shown(export(f"one.{kind}", "--document", "essay.txt", "--with-hint"))
+    for expected in "AI-continued 90%", "human in paragraph 1; AI-written in paragraph 2", "It proves nothing":
+        assert expected in seen
+    assert wording.meaning("no_mark") in seen
 
 
 def test_an_erased_reply_is_named_but_not_quoted(term, workspace, export, shown):

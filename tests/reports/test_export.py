@@ -30,6 +30,12 @@ def test_bad_input_is_refused_and_writes_nothing(term, cli, tmp_path, monkeypatc
     assert not list(Path().iterdir())
 
 
+def test_a_pdf_past_the_page_limit_is_refused(term, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("provenance.workflows.export._MOST_PAGES", 2)
+    assert "the limit is 2;" in cli("export", "term", "--out", tmp_path / "r.pdf").stderr
+    assert cli("export", "term", "--out", tmp_path / "r.pdf", "--document", "#1").returncode == 0
+
+
 def test_an_unfinished_audit_is_refused(workspace, cli, tmp_path):
     ingest_texts(workspace, "term", [Document("a", "Some words.")])
     assert "not finished" in cli("export", "term", "--out", tmp_path / "r.html").stderr
