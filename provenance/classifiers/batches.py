@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 from provenance.text.words import Words, split_words
 
+QUOTES = "\"'`´‘’‚‛“”„‟«»‹›′″"
+DASHES = "-‐‑‒–—―−"
+
 _CHARACTERS = 250_000  # a batch's arrays then stay in the processor's cache
 _LINE_BREAK_TAG = re.compile(r"<br ?/?>")
 

@@ -20,12 +20,13 @@ def machine_odds(logits: Floats) -> Floats:
     return np.logaddexp.reduce(logits[..., 1:], axis=-1) - logits[..., 0]
 
 
-def pool(logits: Floats) -> Floats:
+def pool(logits: Floats, temperature: float = 1.0) -> Floats:
     """Class probabilities from logits of shape (windows, classes), the windows being equally long and in order.
 
     AI took part if the windows say so on average, or if a quarter of them say so strongly. As far as another quarter
     looks human, the document is a continuation (when the human windows come first) or a mixture.
     """
+    logits = logits.astype(float) / temperature
     windows, classes = logits.shape
     if windows < 2:
         return softmax(logits[0]) if windows else np.full(classes, 1 / classes)

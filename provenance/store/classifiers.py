@@ -17,6 +17,10 @@ def all_classifiers(session: Session) -> list[ClassifierRecord]:
     return [ClassifierRecord(**row.model_dump()) for row in rows]
 
 
-def remove_classifier(session: Session, name: str) -> None:
+def delete_classifier(session: Session, name: str) -> None:
     if row := session.get(ClassifierRow, name):
         session.delete(row)
+
+
+def has_classifier(session: Session, name: str) -> bool:
+    return session.get(ClassifierRow, name) is not None

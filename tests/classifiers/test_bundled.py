@@ -1,0 +1,104 @@
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, strategies
+
+from provenance.classifiers.calibration import FOREIGN, TOO_SHORT
+from provenance.classifiers.labels import Label
+from provenance.classifiers.records import WEIGHTS
+from provenance.workflows.classifiers import BUNDLED, load_classifier
+from provenance.workflows.workspace import Workspace
+
+# Mark Twain, Adventures of Huckleberry Finn (1884).
+TWAIN = (
+    "You don't know about me without you have read a book by the name of The Adventures of Tom Sawyer; but that ain't "
+    "no matter. That book was made by Mr. Mark Twain, and he told the truth, mainly. There was things which he "
+    "stretched, but mainly he told the truth. That is nothing. I never seen anybody but lied one time or another, "
+    "without it was Aunt Polly, or the widow, or maybe Mary. Aunt Polly - Tom's Aunt Polly, she is - and Mary, and the "
+    "Widow Douglas is all told about in that book, which is mostly a true book, with some stretchers, as I said before."
+)
+MODEL_WRITTEN = (
+    "In today's rapidly evolving world, technology plays a pivotal role in shaping education. By fostering "
+    'collaboration and enhancing accessibility, "digital tools" empower learners to navigate complex challenges. '
+    "Furthermore, these innovations offer valuable insights, enabling educators to tailor their approaches to diverse "
+    "needs. However, it is crucial to address the potential drawbacks, ensuring that all students can thrive. "
+    "Ultimately, striking a balance between innovation and well-being is essential for cultivating a more inclusive "
+    "and resilient society, paving the way for a brighter future."
+)
+GERMAN = "Am Morgen war die Straße noch nass, und so blieb er in der Küche, wo das Radio an war. " * 5
+
+
+@pytest.fixture(scope="module")
+def bundled(tmp_path_factory):
+    return load_classifier(Workspace.open(tmp_path_factory.mktemp("home")))
+
+
+def test_it_tells_plain_cases_apart_with_seven_probabilities(bundled):
+    human, machine = bundled.hints([TWAIN, MODEL_WRITTEN])
+    assert human.label in (Label.HUMAN, None)
+    assert machine.label in (Label.POLISHED, Label.HUMANIZED, Label.MACHINE)
+    assert len(machine.probabilities) == 7
+    assert sum(machine.probabilities) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: text.replace(" ", "\u00a0 "),
+        lambda text: "\n\n  " + text.replace(". ", ".\r\n\r\n") + "\n",
+        lambda text: text.replace(". ", ".").replace(", ", " , "),
+        lambda text: text.replace(". ", ".<br /><br />"),
+        lambda text: text.replace("'", "’").replace(' "', " “").replace('" ', "” "),
+        lambda text: text.replace('"', "'").replace("-", " – "),
+        lambda text: "# " + text.replace("technology", "**technology**"),
+        lambda text: text.rstrip("."),
+    ],
+)
+def test_spacing_and_typography_change_nothing(bundled, change):
+    plain, changed = bundled.hints([MODEL_WRITTEN, change(MODEL_WRITTEN)])
+    assert changed.probabilities == pytest.approx(plain.probabilities)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("", TOO_SHORT),
+        ("12 + 30 = 42\n" * 100, TOO_SHORT),
+        (MODEL_WRITTEN[:200], TOO_SHORT),
+        (GERMAN, FOREIGN),
+        ("Сегодня утром на улице было ещё мокро. " * 20, FOREIGN),
+        ("今天早上街道还是湿的。" * 100 + MODEL_WRITTEN, FOREIGN),
+    ],
+)
+def test_it_abstains(bundled, text, reason):
+    (hint,) = bundled.hints([text])
+    assert (hint.label, hint.abstained) == (None, reason)
+
+
+@given(strategies.lists(strategies.text(strategies.characters(codec=None)), max_size=3))
+def test_a_hint_does_not_depend_on_its_neighbours(bundled, texts):
+    texts = [*texts, TWAIN, *texts]
+    for text, hint in zip(texts, bundled.hints(texts), strict=True):
+        assert hint.probabilities == pytest.approx(bundled.hints([text])[0].probabilities, abs=1e-6)
+
+
+def test_it_reads_to_the_end_and_shows_where_the_style_changes(bundled):
+    opening = (TWAIN + " ") * 12
+    text = opening + (MODEL_WRITTEN + " ") * 16
+    (hint,) = bundled.hints([text])
+    assert hint.label == Label.CONTINUED
+    assert [(segment.start, segment.end, segment.label) for segment in hint.segments] == [
+        (0, len(opening), Label.HUMAN),
+        (len(opening), len(text), Label.MACHINE),
+    ]
+
+
+def test_it_is_small_and_needs_no_heavy_library_or_data_folder(home):
+    script = (
+        "import sys; from provenance.workflows.classifiers import *; load_classifier(Workspace.open()).hints(['a b']);"
+        "print(sorted(set(sys.modules) & {'torch', 'transformers', 'scipy', 'sklearn', 'nltk', 'sqlalchemy'}))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+    assert not home.exists()
+    assert (BUNDLED / WEIGHTS).stat().st_size <= 10**7
