@@ -122,9 +122,9 @@ async def soak(asks: Sequence[str], rounds: int) -> None:
                     received += await in_turns(
                         CLIENTS, SOAK, lambda number: ask(client, asks[number % len(asks)], drop=number % 5 == 0)
                     )
+                    await asyncio.sleep(1)  # for the server to see the last hang-up, and go idle
                     sizes.append(process.memory_info().rss / 2**20)
-                await ask(client, asks[0])  # by its end the last hang-up has been seen
-        log = list_generations(workspace, limit=None)[1:]
+        log = list_generations(workspace, limit=None)
     records, texts = Counter(logged.uid for logged in log), {logged.uid: logged.reply for logged in log}
     total, dropped = len(received), sum(reply.tokens is None for reply in received)
     once = sum(
@@ -135,7 +135,7 @@ async def soak(asks: Sequence[str], rounds: int) -> None:
     report("  requests with exactly one, which holds all the text they got", str(once), f"= {total}")
     report("  dropped mid-stream and logged as cancelled", str(cancelled), f"= {dropped}")
     report("Memory after each round, MB", " ".join(f"{size:.1f}" for size in sizes))
-    report("  growth over the last round, MB", f"{sizes[-1] - sizes[-2]:+.1f}", "none")
+    report("  growth over the last round, MB", f"{sizes[-1] - sizes[-2]:+.1f}", "none, once caches are full")
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ from queue import SimpleQueue
 
 from provenance.errors import ProvenanceError
 from provenance.server.errors import ApiError, failed, stopping
+from provenance.server.memory import release_free_memory
 from provenance.workflows.generate import Assistant, Job, PromptTooLong, Request, Update
 
 logger = logging.getLogger(__name__)
@@ -83,6 +84,8 @@ class Dispatcher:
                     self._assistant.cancel(job)
             if self._tickets:
                 self._step()
+            if not self._tickets and self._arrivals.empty():
+                release_free_memory()
 
     def _admit_next(self) -> bool:
         """Waits for an arrival. False if there will be no more."""

@@ -9,6 +9,7 @@ import uvicorn
 from provenance.server.access import Token
 from provenance.server.app import build_app
 from provenance.server.dispatcher import Dispatcher
+from provenance.server.memory import limit_kernel_caches
 from provenance.workflows.generate import Assistant
 
 _GRACE_SECONDS = 5  # for callers who are slow to send or to read, once every reply has been logged
@@ -18,6 +19,7 @@ class ChatServer(uvicorn.Server):
     """Whatever would fail every request fails here, before the first is taken."""
 
     def __init__(self, assistant: Assistant, token: Token) -> None:
+        limit_kernel_caches()
         assistant.warm_up()
         self._dispatcher = Dispatcher(assistant)
         config = uvicorn.Config(

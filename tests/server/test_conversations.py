@@ -32,7 +32,8 @@ def verdicts(*texts):
 
 
 def corrected(text):
-    return " ".join("the" if index % 9 == 4 else word for index, word in enumerate(text.split()))
+    others = iter(plain_text(30, seed=3).split())
+    return " ".join(next(others) if index % 7 == 4 else word for index, word in enumerate(text.split()))
 
 
 def test_a_shortened_draft_is_still_the_assistants_draft(say, workspace):
