@@ -2,18 +2,21 @@
 
 import re
 from contextlib import closing
+from ctypes import c_double
+from dataclasses import replace
 from itertools import groupby
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from provenance.documents import Layout
 from provenance.errors import ProvenanceError
 from provenance.reading.formats import PASSWORD_PROTECTED, Extracted, Options, too_long
-from provenance.reading.reflow import reflow
+from provenance.reading.indents import quoted_lines
+from provenance.reading.reflow import QUOTE_END, QUOTE_START, reflow
 
 _STAMP = 200  # characters that a scanner's app or a platform may print over a scanned page
 _NO_LETTERS = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")  # from fonts that do not say which letter is which
+_LINE = re.compile(r"\S[^\r\n\ufffe]*\ufffe?")
 _REMEDY = "run OCR on it, or ask for the original file."
 
 
@@ -33,11 +36,11 @@ def read(data: bytes, options: Options) -> Extracted:
             pages.append(text or "")
             if (length := length + len(pages[-1])) > 2 * options.characters:
                 raise too_long(options.characters)
-    text, starts = reflow(pages)
+    text, layout = reflow(pages)
     if not text:
         raise ProvenanceError(f"It is a scan or has no text that can be extracted; {_REMEDY}")
     notes = (f"No text could be read on {_listed(missed)} of {len(pages)}; {_REMEDY}",) if missed else ()
-    return Extracted(text, Layout(pages=starts, notes=notes))
+    return Extracted(text, replace(layout, notes=notes))
 
 
 def _page_text(document: pdfium.PdfDocument, number: int) -> str | None:
@@ -47,13 +50,31 @@ def _page_text(document: pdfium.PdfDocument, number: int) -> str | None:
     except pdfium.PdfiumError:
         return None
     with closing(page):
-        text: str = page.get_textpage().get_text_range(errors="replace")
+        text_page = page.get_textpage()
+        text: str = text_page.get_text_range(errors="replace")
         if not text.strip():
             return None if raw.FPDFPage_CountObjects(page) else ""
         sample = text[:500]
         if len(_NO_LETTERS.findall(sample)) > 0.3 * len(sample) or (len(text) < _STAMP and _is_picture(page)):
             return None
-        return text
+        return _with_quotations(text, text_page)
+
+
+def _with_quotations(text: str, text_page: pdfium.PdfTextPage) -> str:
+    """The text with QUOTE_START and QUOTE_END around the lines of each block quotation."""
+    if not text.isascii() and len(text.encode("utf-16-le")) != 2 * len(text):
+        return text  # PDFium counts characters beyond 16 bits twice
+    lines = list(_LINE.finditer(text))
+    x, y, lefts = c_double(), c_double(), []
+    for line in lines:
+        raw.FPDFText_GetCharOrigin(
+            text_page.raw, raw.FPDFText_GetCharIndexFromTextIndex(text_page.raw, line.start()), x, y
+        )
+        lefts.append(x.value)
+    for block in reversed(list(quoted_lines([line[0] for line in lines], lefts))):
+        start, end = lines[block[0]].start(), lines[block[-1]].end()
+        text = f"{text[:start]}{QUOTE_START}{text[start:end]}{QUOTE_END}{text[end:]}"
+    return text
 
 
 def _is_picture(page: pdfium.PdfPage) -> bool:

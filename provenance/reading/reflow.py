@@ -4,6 +4,10 @@ import re
 import unicodedata
 from functools import cached_property
 
+from provenance.documents import Layout
+
+QUOTE_START, QUOTE_END = "\ufdd0", "\ufdd1"  # noncharacters, at the ends of a block quotation's lines
+
 _BREAK_HYPHEN = "\ufffe"  # PDFium's stand-in for a hyphen and the line end after it
 _EDGE = 3  # lines at the top or the bottom of a page that may be a header or footer
 _PAGE_NUMBER = re.compile(r"\W*(page\s*)?(\d{1,4}|[ivx]{1,6})(\s*(of|/)\s*\d{1,4})?[\s\-–—|\]]*", re.IGNORECASE)
@@ -20,17 +24,23 @@ _ACCENTS = {"´": "\u0301", "¨": "\u0308", "ˆ": "\u0302", "˜": "\u0303", "¸"
 _LOOSE_ACCENT = re.compile(r"([´¨ˆ˜¸ˇ`])(?<!\W`)([aeiouıcnAEIOUC])")  # TeX prints the accent, then the letter
 
 
-def reflow(pages: list[str]) -> tuple[str, tuple[int, ...]]:
-    """The text, and the offset at which each page starts."""
+def reflow(pages: list[str]) -> tuple[str, Layout]:
+    """The text, with where its pages start and its block quotations lie."""
     lines = _without_running_lines([_lines(page) for page in pages])
-    flat = [line for page in lines for line in page]
+    flat = [line.strip(QUOTE_START + QUOTE_END) or " " for page in lines for line in page]
     hyphens = _Hyphens(flat)
     pieces: list[str] = []
-    starts, length = [], 0
+    starts, quotes, length = [], [], 0
     for page in lines:
         starts.append(length)
-        for line in page:
+        opened = None
+        for marked in page:
             i = len(pieces)
+            line = flat[i]
+            if marked.startswith(QUOTE_START):
+                opened = length
+            if marked.endswith(QUOTE_END) and opened is not None:
+                quotes.append((opened, length + len(line)))
             if i + 1 == len(flat):
                 piece = line.replace(_BREAK_HYPHEN, "-")
             elif line.endswith((_BREAK_HYPHEN, "\xad")) or (line.endswith("-") and line[-2:-1].isalpha()):
@@ -39,7 +49,7 @@ def reflow(pages: list[str]) -> tuple[str, tuple[int, ...]]:
                 piece = line + ("\n\n" if _ends_paragraph(flat, i) else " ")
             pieces.append(piece)
             length += len(piece)
-    return "".join(pieces), tuple(starts)
+    return "".join(pieces), Layout(tuple(starts), tuple(quotes))
 
 
 def _lines(page: str) -> list[str]:

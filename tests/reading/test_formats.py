@@ -7,6 +7,7 @@ from benchmarks.mixed_files import pairs_kept
 from provenance.documents import Document
 from provenance.errors import ProvenanceError
 from provenance.reading.formats import Format, Options, extract
+from provenance.reading.indents import quoted_lines
 from provenance.reading.locations import locate
 from provenance.reading.reflow import reflow
 from tests.reading.builders import ESSAY, FILES, docx, run, zipped
@@ -38,6 +39,7 @@ def test_pdf_keeps_word_pairs_and_drops_running_lines(read, name):
     document = read(name, fixture(name))
     assert pairs_kept(ESSAY, document.text) > 0.99
     assert len(document.text.split()) == len(ESSAY.split())
+    assert quotes(document) == [QUOTATION]
     assert "café" in document.text and "low-lying" in document.text
     assert locate(document, 0) == "page 1"
     assert locate(document, document.text.index("next bend")) == f"page {len(pypdfium2.PdfDocument(FILES / name))}"
@@ -168,9 +170,9 @@ def test_what_cannot_be_checked_says_why(readings):
 
 def test_a_page_break_inside_a_word():
     pages = ["Header\r\nThe conversation was long and the conver\ufffe1", "Header\r\nsation was well\ufffemeant.\r\n2"]
-    text, starts = reflow(pages)
+    text, layout = reflow(pages)
     assert text == "The conversation was long and the conversation was well-meant."
-    assert text[starts[1] :].startswith("sation")
+    assert text[layout.pages[1] :].startswith("sation")
 
 
 def test_pages_that_repeat_keep_their_text():
@@ -184,3 +186,18 @@ def test_pages_that_repeat_keep_their_text():
 )
 def test_locate(text, place):
     assert locate(Document("a", text), text.index("X")) == place
+
+
+@pytest.mark.parametrize(
+    ("before", "first", "quoted"),
+    [
+        ("as the surveyor wrote:", "A wall protects the people behind it for", True),
+        ("Abstract", "A wall protects the people behind it for", False),
+        ("1. The first point:", "A wall protects the people behind it for", False),
+        ("There were several.", "• A wall protects the people behind it for", False),
+        ("He turned to her.", "“A wall protects the people behind it.”", False),
+    ],
+)
+def test_which_indented_lines_are_a_quotation(before, first, quoted):
+    lines = [before, first, "as long as they pay.", "That warning proved more influential than"]
+    assert list(quoted_lines(lines, [72, 108, 108, 72])) == [range(1, 3)] * quoted
