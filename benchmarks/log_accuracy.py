@@ -15,6 +15,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from difflib import SequenceMatcher, get_close_matches
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -139,9 +140,9 @@ def revisions(writers: list[list[str]]) -> None:
 
 def generate(corpus: Path, writers: list[list[str]], count: int) -> Iterator[Exchange]:
     concepts = [row for row in rows(corpus, "concepts") if row["domain"] != "imdb"]
-    sample = iter(random.Random(0).sample(concepts, 4 * count))
-    essays = iter(writers)
-    for temperature in 0.8, 0.3:
+    sample = iter(random.Random(0).sample(concepts, 9 * count // 2))
+    essays = cycle(writers)
+    for temperature, name in (0.8, "0.8"), (0.3, "0.3, first sample"), (0.3, "0.3, second sample"):
         passages = [next(essays)[0] if i % 2 else next(sample)["content"] for i in range(count)]
         verbs = [("proofread", "improve", "summarise", "proofread")[i % 4] for i in range(count)]
         requests = {
@@ -160,7 +161,7 @@ def generate(corpus: Path, writers: list[list[str]], count: int) -> Iterator[Exc
                 environment = os.environ | {"PROVENANCE_HOME": str(Path(folder, "home"))}
                 output = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout
             for row in map(json.loads, output.splitlines()):
-                yield Exchange(role, prompts[int(row["id"])], row["text"], f"{role} at {temperature}")
+                yield Exchange(role, prompts[int(row["id"])], row["text"], f"{role} at {name}")
 
 
 def model_replies(cache: Path, corpus: Path, writers: list[list[str]]) -> None:

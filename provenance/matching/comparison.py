@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from provenance.matching.alignment import align, triples
-from provenance.matching.fingerprints import Candidate, Indices, Mask, clusters, is_content
-from provenance.matching.minimum import CHANGES, WHOLE_SHARE, WHOLE_WORDS, Overlap, counting
+from provenance.matching.fingerprints import Candidate, Hashes, Indices, Mask, clusters, is_content
+from provenance.matching.minimum import CHANGES, ECHO_SHARE, WHOLE_SHARE, WHOLE_WORDS, Overlap, counting
 from provenance.matching.origins import Kind, Origins
 from provenance.matching.supplied import copied
 from provenance.text.words import Words, split_words
@@ -18,6 +18,7 @@ _LEAST_PIECE = 4.5
 _STRETCH_GAP = 10
 _STRETCH_WORDS = 10  # fewer words in common, with none nearby, are a stock phrase
 _AROUND_HITS = 250  # words aligned on each side of a fingerprint, so that a long text costs no more than a short one
+_SHORTEST_ECHO = 8  # words; mending a typo in a repeated phrase makes a shorter one
 _RIVALS = 6  # replies tried for one fingerprint
 
 
@@ -37,8 +38,7 @@ class Reply:
     @cached_property
     def firsts(self) -> Indices:
         """For each word, the first place where the reply has it between the same neighbours."""
-        edge = np.zeros(1, np.uint64)
-        settings = triples(np.concatenate([edge, self.words.hashes, edge])) + self.origins.kinds
+        settings = _settings(self.words) + self.origins.kinds.astype(np.uint64)
         _, firsts, same = np.unique(settings, return_index=True, return_inverse=True)
         return firsts[same]
 
@@ -49,6 +49,18 @@ class Reply:
         ordered, repeats = self.firsts[order], np.empty_like(order)
         repeats[order] = np.arange(len(order)) - ordered.searchsorted(ordered)
         return repeats
+
+    @cached_property
+    def echoes(self) -> Mask:
+        """The user's words, where the reply has them more often than the user did."""
+        again = (self.origins.kinds == Kind.SUPPLIED) & (self.repeats > 0)
+        if not again.any():
+            return again
+        ours, sent = _settings(self.words), np.sort(_settings(self.supplied))
+        again &= self.repeats >= sent.searchsorted(ours, "right") - sent.searchsorted(ours)
+        for run in clusters(again.nonzero()[0], 0):
+            again[run] = len(run) >= _SHORTEST_ECHO
+        return again
 
     def held_by(self, firsts: Indices) -> Mask:
         """The words that a text holds, given the first place of each of its own. Twice there is twice here."""
@@ -93,10 +105,31 @@ class Comparison:
         counted[judged] = counting(Overlap(*(mask[judged] for mask in masks)), edit=edit)
         return counted[links] & open_to_credit
 
+    def echoed(self, explained: Mask) -> Mask:
+        """As `counted`, for a text that is the whole of a reply whose changes are largely repeats of the request."""
+        reply = self.reply
+        nothing = np.zeros(len(self.places), bool)
+        # A second copy of everything is also what a writer hands in who attaches an earlier draft.
+        doubled = abs(reply.echoes.mean() - 0.5) < 1 / 6
+        if doubled or not reply.echoes.any() or np.ptp(self.places) * ECHO_SHARE > len(reply.words):
+            return nothing
+        held = reply.held_by(reply.firsts[self.links[~explained]])
+        if held.mean() < ECHO_SHARE:
+            return nothing
+        evidence = reply.echoes | (reply.origins.kinds == Kind.ADDED)
+        counted = counting(Overlap(held, evidence, held & evidence, is_content(reply.words.hashes)), edit=False)
+        return np.isin(reply.firsts[self.links], reply.firsts[counted]) & ~explained
+
     def in_request(self) -> Mask:
         """The places where the text has what the user sent, judged from the request itself and not from the reply."""
         around = slice(self.places[0], self.places[-1] + 1)
         return copied(self.text.hashes[around], self.reply.supplied.hashes)[self.places - around.start] >= 0
+
+
+def _settings(words: Words) -> Hashes:
+    """Each word together with its neighbours."""
+    edge = np.zeros(1, np.uint64)
+    return triples(np.concatenate([edge, words.hashes, edge]))
 
 
 def compare(text: Words, candidates: Iterable[Candidate], load: Callable[[int], Reply | None]) -> list[Comparison]:

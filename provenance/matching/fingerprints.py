@@ -18,6 +18,7 @@ Mask = NDArray[np.bool_]
 WIDTH = 5
 BITS = 35
 _NEAR = 64  # words; two hits this close make a reply worth aligning
+_LOOP = 16  # or this close, if it is one fingerprint twice
 _TABLE_BITS = 20
 
 
@@ -58,7 +59,7 @@ def candidates(
     rarity = 1 / np.bincount(sample)[sample[order]]
     sample, replies = sample[order], posted_replies[posting[order]]
     hits = starts[sample]
-    paired = (np.diff(replies) == 0) & (np.diff(hits) <= _NEAR) & (np.diff(keys[sample]) != 0)
+    paired = (np.diff(replies) == 0) & (np.diff(hits) <= np.where(np.diff(keys[sample]), _NEAR, _LOOP))
     chosen = np.unique(replies[1:][paired])
     firsts, lasts = np.searchsorted(replies, chosen), np.searchsorted(replies, chosen, "right")
     total = np.append(0, rarity.cumsum())

@@ -37,8 +37,10 @@ def explain(text: Words, comparisons: Sequence[Comparison], editing: str) -> lis
         counted = comparison.counted(added, explained, edit=edit)
         if counted.any() and reply.origins.own_share and (theirs := counted & comparison.in_request()).any():
             counted = comparison.counted(added, explained | theirs, edit=edit)
+        if not counted.any() and reply.origins.own_share:
+            counted = comparison.echoed(explained)
         if counted.any():
-            claimed[places[comparison.kinds == Kind.ADDED]] = True
+            claimed[places[counted | (comparison.kinds == Kind.ADDED)]] = True
             matches.append(Match(comparison, (reply.role,), counted))
     for match in matches:
         claimed[match.comparison.places[match.comparison.numbers > 0]] = True

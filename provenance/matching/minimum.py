@@ -13,6 +13,7 @@ TAKEN_UP = 0.6  # ...and they are this share of what the model added there
 RUN_OF_CHANGES = 16  # changes taken up, less those passed over, in one part of an edited passage
 WHOLE_WORDS, WHOLE_SHARE = 30, 2 / 3  # to follow a whole reply
 PASSAGE_WORDS, PASSAGE_KEPT = 40, 20  # to follow an edited passage
+ECHO_SHARE = 0.9  # of a reply, for its repeating the request to count as a change
 _SHORTEST_RUN = 6
 
 

@@ -76,6 +76,24 @@ def test_a_reply_that_loops_is_found_whole_but_its_one_sentence_is_not(log, writ
     assert log.verdict(f"{sentence} {write(100)} {sentence}") is None
 
 
+def test_repeating_the_writer_is_a_change_only_in_the_reply_as_a_whole(log, write):
+    first, middle, last = write(40), write(25), write(40)
+    reply = f"{first} {middle} {last} {middle}"
+    log.edit(f"{first} {middle} {last}", reply)
+    assert log.verdict(reply) == "assistive"
+    assert log.verdict(f"{first} {middle} {last}") is None
+    assert log.verdict(f"{first} {middle} {last} {write(100)} {middle}") is None
+
+
+def test_a_writers_own_repeats_and_attached_drafts_are_no_finding(log, write):
+    refrain, essay = write(20), write(100)
+    song = " ".join(f"{write(20)} {refrain}" for _ in range(6))
+    typo = max(refrain.split(), key=len)
+    log.edit(song.replace(typo, typo[1:], 5), song)
+    log.edit(essay, f"Original: {essay}\n\nCorrected: {essay}")
+    assert (log.verdict(song), log.verdict(f"{essay}\n{write.change(essay, 3)}")) == (None, None)
+
+
 def test_replies_after_the_submission_do_not_count(log, write):
     reply = write(100)
     log.draft(reply, created_at=log.day(5))
