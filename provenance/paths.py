@@ -35,9 +35,9 @@ def write_private(path: Path, data: bytes, *, overwrite: bool = False) -> None:
     """Write a file that only its owner can read. It appears whole or not at all."""
     import tempfile
 
-    if path.exists() and not overwrite:
-        raise ProvenanceError(f"{path} already exists; choose another name or remove it first.")
     try:
+        if path.exists() and not overwrite:
+            raise ProvenanceError(f"{path} already exists; choose another name or remove it first.")
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".provenance-") as scratch:
             draft = Path(scratch, "draft")
             with draft.open("wb") as file:

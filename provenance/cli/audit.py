@@ -123,9 +123,7 @@ def print_findings(workspace: "Workspace", audit: "Audit") -> None:
     if shown:
         print_table(["Document", "Verdict", "Evidence"], [(f.name, verdict(f), f.reason) for f in shown])
     if len(shown) < total:
-        say(
-            f"{counted(total - len(shown), 'other document is', 'other documents are')} not listed; --json gives them all."
-        )
+        say(f"Not listed: {counted(total - len(shown), 'other document')}; --json gives them all.")
 
 
 def _print_lines(workspace: "Workspace", run: "AuditRun") -> None:

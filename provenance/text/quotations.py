@@ -24,6 +24,8 @@ def quotations(text: str) -> list[Span]:
             opens = match[0] in "“„«‘‚‹" or (match[0] in "\"'" and not stack)
         else:
             opens = (before.isspace() or before in _BEFORE_OPENING) and not after.isspace() and after not in ".,;:)"
+        if opens and single and after.isdigit():
+            continue  # as in the '90s
         if opens:
             # A quotation of several paragraphs opens each one and closes only the last.
             carries_on = stack and before == "\n" and "\n\n" not in text[last_opening[single] : at].rstrip()

@@ -1,15 +1,19 @@
 """From a text and keys to marked passages."""
 
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from provenance.evidence import Passage
 from provenance.text.words import Words
 from provenance.watermark.keys import Key
 from provenance.watermark.scheme import Units
 from provenance.watermark.search import Search
+
+_FULL_STOP = re.compile("[.!?]")
 
 
 @dataclass(frozen=True)
@@ -34,14 +38,17 @@ def decode(words: Words, keys: Sequence[Key], alpha: float) -> Decoding:
 
 def decode_units(words: Words, units: Units, key: Key, alpha: float, keys: int = 1) -> Decoding:
     """One key's passages, when `keys` are being tried in all."""
-    if not len(units.values):
+    if not (len(words) and len(units.values)):
         return Decoding(1.0, ())
     search = Search(key.mark.scores(units), key.mark, keys)
     window = strongest = search.best_window()
+    if window.p_value > alpha:
+        return Decoding(window.p_value, ())
     found: list[Passage] = []
+    opens, closes = _sentence_edges(words, units)
     while window.p_value <= alpha:
         role = key.roles[window.row // key.mark.sub_keys]
-        for first, last in search.take(window):
+        for first, last in search.take(window, opens, closes):
             start, end = int(units.starts[first]), int(units.ends[last - 1])
             found.append(Passage(start, end, role, window.p_value, key.fingerprint, 0, key.mark.caution))
         window = search.best_window()
@@ -51,3 +58,11 @@ def decode_units(words: Words, units: Units, key: Key, alpha: float, keys: int =
         first, last = np.searchsorted(words.starts, (start, passage.end)).tolist()
         passages.append(replace(passage, start=start, words=last - first))
     return Decoding(strongest.p_value, tuple(passages))
+
+
+def _sentence_edges(words: Words, units: Units) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which units start with a sentence's first word, and which end with its last."""
+    stops = [0, *(match.start() for match in _FULL_STOP.finditer(words.text)), len(words.text)]
+    after = np.searchsorted(words.starts, stops)
+    firsts, lasts = words.starts.take(after, mode="clip"), words.ends.take(after - 1, mode="clip")
+    return np.isin(units.starts, firsts), np.isin(units.ends, lasts)

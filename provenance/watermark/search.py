@@ -12,6 +12,8 @@ from provenance.watermark.scheme import Scheme
 
 BLOCK = 16  # units; windows start and end on multiples of it
 _GAP_EVIDENCE = 8.0  # the log-likelihood ratio at which a stretch inside a passage is left out as unmarked
+_WHOLE_TEXT = 6  # its weight in the split of alpha
+_SENTENCE_ODDS = math.log(20)  # about half of all passages' edges are taken to be sentence breaks
 _SMALLEST_P = 1e-300
 
 
@@ -27,7 +29,7 @@ class Window:
 class _Grid:
     """The whole text, then windows of 2, 3, 4, 6, 8, 12... blocks, each a quarter of its size from the last.
 
-    The whole text gets half of alpha, and each size an equal part of the rest.
+    Alpha is split among the whole text and the sizes by weight, and evenly among the windows of one size.
     """
 
     starts: NDArray[np.intp]  # blocks
@@ -38,12 +40,15 @@ class _Grid:
 @lru_cache(maxsize=256)
 def _grid(blocks: int) -> _Grid:
     sizes = [size for power in range(blocks.bit_length()) for size in (2 << power, 3 << power) if size < blocks]
-    starts, ends, tests = [np.array([0])], [np.array([blocks])], [np.array([2 if sizes else 1])]
-    for size in sizes:
+    # Smaller windows seldom hold enough evidence, and a larger passage shows in these sizes or in the whole text.
+    weights = [4 if 6 <= size <= min(16, blocks // 2) else 1 for size in sizes]
+    total = _WHOLE_TEXT + sum(weights)
+    starts, ends, tests = [np.array([0])], [np.array([blocks])], [np.array([total / _WHOLE_TEXT])]
+    for size, weight in zip(sizes, weights, strict=True):
         firsts = np.append(np.arange(0, blocks - size, max(size // 4, 1)), blocks - size)
         starts.append(firsts)
         ends.append(firsts + size)
-        tests.append(np.full(len(firsts), 2 * len(sizes) * len(firsts)))
+        tests.append(np.full(len(firsts), len(firsts) * total / weight))
     return _Grid(np.concatenate(starts), np.concatenate(ends), np.log(np.concatenate(tests)))
 
 
@@ -73,8 +78,11 @@ class Search:
         p_value = self._scheme.tail(int(tops[best]), count) * math.exp(grid.log_tests[best]) * self._tests
         return Window(int(totals[:, best].argmax()), start, start + count, min(max(p_value, _SMALLEST_P), 1.0))
 
-    def take(self, window: Window) -> list[tuple[int, int]]:
-        """The likeliest edges of a significant window's passage. Its units then score 0 in every row."""
+    def take(self, window: Window, opens: NDArray[np.bool_], closes: NDArray[np.bool_]) -> list[tuple[int, int]]:
+        """The edges of a significant window's passage, given which units open and close a sentence.
+
+        Its units then score 0 in every row.
+        """
         scores = self._scores[window.row] / self._scheme.deviation
         start, end = window.start, window.end
         for _ in range(3):
@@ -84,14 +92,25 @@ class Search:
             sums = np.append(0, gains.cumsum())
             start, end = _steepest_rise(sums, start, end)
             start, end = int(sums[: start + 1].argmin()), end + int(sums[end:].argmax())
-        pieces = list(_without_gaps(sums, start, end, _GAP_EVIDENCE / strength))
-        for start, end in pieces:
+        rough = list(_without_gaps(sums, start, end, _GAP_EVIDENCE / strength))
+        pieces: list[tuple[int, int]] = []
+        for (start, end), limit in zip(rough, [*(start for start, _ in rough[1:]), len(scores)], strict=True):
+            low, middle = pieces[-1][1] if pieces else 0, (start + end) // 2
+            start = low + _median(_SENTENCE_ODDS * opens[low : middle + 1] - strength * sums[low : middle + 1])
+            end = middle + 1 + _median(_SENTENCE_ODDS * closes[middle:limit] + strength * sums[middle + 1 : limit + 1])
+            pieces.append((start, end))
             self._taken[start:end] = True
             self._scores[:, start:end] = 0
             first, last = start // BLOCK, math.ceil(end / BLOCK)
             changed = self._scores[:, first * BLOCK : last * BLOCK]
             self._blocks[:, first:last] = np.add.reduceat(changed, np.arange(0, changed.shape[1], BLOCK), axis=1)
         return pieces
+
+
+def _median(log_odds: NDArray[np.float64]) -> int:
+    """The median strays less far into a person's text than the single likeliest place does."""
+    mass = np.exp(log_odds - log_odds.max()).cumsum()
+    return int(np.searchsorted(mass, mass[-1] / 2))
 
 
 def _steepest_rise(sums: NDArray[np.float64], start: int, end: int) -> tuple[int, int]:
