@@ -90,5 +90,5 @@ def _f05u(positive: NDArray[np.bool_], flagged: NDArray[np.bool_], silent: NDArr
     return float(1.25 * hits / (1.25 * hits + 0.25 * misses + np.sum(~positive & flagged)))
 
 
-def _mean(values: ArrayLike) -> float | None:
+def _mean(values: Sequence[float] | NDArray[np.bool_]) -> float | None:
     return float(np.mean(values)) if np.size(values) else None

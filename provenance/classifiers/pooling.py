@@ -36,7 +36,7 @@ def pool(logits: Floats, temperature: float = 1.0) -> Floats:
     involved = _sigmoid(max(odds.mean(), high - _PART_PENALTY))
     kinds = np.append(0, softmax(odds.clip(max=0)) @ softmax(logits[:, 1:]))
     human = odds < (low + high) / 2
-    composite = Label.CONTINUED if human[: human.sum()].all() else Label.MIXED
+    composite = Label.CONTINUED if human[: human.sum()].sum() >= 0.9 * human.sum() else Label.MIXED
     if kinds[Label.CONTINUED] < 0.5 or composite == Label.CONTINUED:
         uneven = _sigmoid(-low) * _sigmoid(high - _PART_PENALTY)
         kinds *= 1 - uneven

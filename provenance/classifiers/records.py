@@ -1,6 +1,6 @@
 """What is known about a trained classifier."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -25,4 +25,4 @@ class ClassifierRecord:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "ClassifierRecord":
-        return cls(**fields | {"created_at": datetime.fromisoformat(fields["created_at"])})
+        return replace(cls(**fields), created_at=datetime.fromisoformat(fields["created_at"]))

@@ -7,7 +7,7 @@ import numpy as np
 from provenance.classifiers.pooling import Floats
 
 _SENTENCE_END = re.compile(r"""(?<=[^\W\d_]{2})[.!?]+["'”’»)]*\s*(?=["'“‘«(]*[^\W\da-z_])""")
-_CHANGE_COST = 3.0  # log-odds that a change of writer must gain
+_CHANGE_COST = 1.5  # log-odds that a change of writer must gain
 
 
 def sentence_starts(text: str) -> list[int]:

@@ -80,3 +80,9 @@ def test_bad_input_is_refused_and_leaves_nothing(cli, jsonl, labelled, home, row
     assert result.returncode == status
     assert message in result.stderr
     assert not home.exists()
+
+
+def test_ngram_refuses_a_script_without_spaces(cli, jsonl, labelled):
+    result = cli("train", jsonl([row | {"text": "今天早上街道还是湿的。" * 20} for row in labelled]))
+    assert result.returncode == 1
+    assert "choose another --architecture" in result.stderr

@@ -45,7 +45,7 @@ def test_windows_pool_into_the_class_of_the_whole(windows, label):
 
 
 def test_one_odd_sentence_is_no_change_of_writer():
-    assert machine_path(np.array([-4, 2, -4, 3, 3, -1, 3])) == [False] * 3 + [True] * 4
+    assert machine_path(np.array([-4, 1, -4, 3, 3, -1, 3])) == [False] * 3 + [True] * 4
     assert sentences('He left. "Why?" J. Doe asked.No one knew') == [
         "He left. ",
         '"Why?" ',

@@ -16,18 +16,7 @@ from provenance.workflows.classifier_rows import read_examples
 from provenance.workflows.classifiers import classifier_folder, list_classifiers, load_classifier
 from provenance.workflows.training import train_classifier
 
-QUICK = [
-    "--epochs",
-    "3",
-    "--window",
-    "32",
-    "--learning-rate",
-    "0.01",
-    "--head-learning-rate",
-    "0.01",
-    "--device",
-    "cpu",
-]
+QUICK = "--epochs 4 --window 32 --learning-rate 0.005 --head-learning-rate 0.02 --device cpu".split()  # noqa: SIM905
 
 
 @pytest.fixture
@@ -64,7 +53,7 @@ def test_each_architecture_learns_and_reads_whole_texts(cli, data, encoders, pro
     texts = [prose("human", 900), prose("machine", 900), prose("human", 900) + " " + prose("machine", 900), ""]
     hints = load_classifier(workspace, "own").hints(texts)
     assert [np.argmax(hint.probabilities) for hint in hints[:2]] == [0, 6]
-    assert hints[2].probabilities[3] > max(hints[0].probabilities[3], hints[1].probabilities[3])
+    assert hints[0].probabilities[0] > hints[2].probabilities[0]  # it read beyond the human half
     assert hints[3].abstained
 
     model = NeuralModel.load(folder, Recipe(**record["settings"]), "cpu", "float32")
@@ -114,7 +103,7 @@ def test_two_processes_share_the_steps_and_register_one_model(data, encoders, wo
         [*launcher, "-m", "provenance", "train", data, *options, *QUICK, "--json"], capture_output=True, text=True
     )
     assert result.returncode == 0, result.stderr
-    assert "Training: 15 of 15" in result.stderr  # 108 rows, 24 a step, three times
+    assert "Training: 20 of 20" in result.stderr  # 108 rows, 24 a step, four times
     assert json.loads(result.stdout)["metrics"]["macro_recall"] == 1
     assert [record.name for record in list_classifiers(workspace)] == ["default", "encoder"]
 

@@ -83,7 +83,8 @@ def _freeze(encoder: Any, count: int) -> None:
     if not count:
         return
     depth = encoder.config.num_hidden_layers
-    layers = next((part for part in encoder.modules() if isinstance(part, nn.ModuleList) and len(part) == depth), [])
+    stacks = (list(part) for part in encoder.modules() if isinstance(part, nn.ModuleList) and len(part) == depth)
+    layers: list[nn.Module] = next(stacks, [])
     if count > len(layers):
         raise ProvenanceError(f"This encoder has {len(layers)} layers that can be frozen; lower --freeze-layers.")
     for part in encoder.embeddings, *layers[:count]:

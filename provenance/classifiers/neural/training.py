@@ -26,7 +26,6 @@ from provenance.errors import ProvenanceError
 from provenance.hardware import choose_device, choose_dtype, loading
 from provenance.progress import OnProgress, Progress
 
-_PRECISIONS = {torch.float32: "no", torch.bfloat16: "bf16", torch.float16: "fp16"}
 _WARM_UP = 0.06  # of the steps
 _CHECKPOINT_SECONDS = 300
 _VALIDATED_AT_ONCE = 256
@@ -40,7 +39,7 @@ class Training:
         place = torch.device(choose_device(device))
         self._accelerator = Accelerator(
             cpu=place.type == "cpu",
-            mixed_precision=_PRECISIONS[choose_dtype(place)] if place.type != "mps" else "no",
+            mixed_precision=_mixed_precision(place),
             device_placement=False,
             kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],  # such as BERT's pooler
         )
@@ -136,6 +135,12 @@ class Training:
         if self._accelerator.is_main_process:
             save_checkpoint(self._folder, self._optimizer, self._position)
         return time.monotonic()
+
+
+def _mixed_precision(place: torch.device) -> str:
+    if place.type != "mps" and choose_dtype(place) == torch.bfloat16:
+        return "bf16"
+    return "fp16" if place.type == "cuda" else "no"  # accelerate then scales the loss
 
 
 def _optimizer(network: Any, recipe: Recipe) -> torch.optim.Optimizer:

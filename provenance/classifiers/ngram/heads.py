@@ -15,6 +15,7 @@ from provenance.classifiers.labels import Label
 from provenance.classifiers.ngram.model import PIECE, Heads
 from provenance.classifiers.ngram.patterns import KINDS, LEXICON, Encoder, Keys, Vocabulary, patterns, word_keys
 from provenance.classifiers.pooling import Floats
+from provenance.errors import ProvenanceError
 from provenance.text.words import inside
 
 _PATTERNS = 400_000
@@ -73,6 +74,11 @@ class Pieces:
     @classmethod
     def of(cls, examples: Sequence[Example]) -> "Pieces":
         words, bounds, machine = _words(examples)
+        if np.count_nonzero(np.diff(bounds) >= _FEWEST_WORDS) < 2 * _FEWEST_GROUPS:
+            raise ProvenanceError(
+                f"ngram learns from texts of {_FEWEST_WORDS} or more words with spaces between them, and there are too "
+                "few; add some, or choose another --architecture."
+            )
         groups = np.repeat(np.unique([example.group for example in examples], return_inverse=True)[1], np.diff(bounds))
         lexicon, _ = _choose_vocabulary([words], groups, LEXICON)
         keys = np.concatenate([patterns(batch, lexicon).T for batch in batches([row.text for row in examples])])

@@ -6,6 +6,7 @@ saved a text, not who wrote it. A window's patterns do not depend on any other w
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -112,7 +113,7 @@ def patterns(batch: Batch, lexicon: Vocabulary) -> Keys:
     return keys
 
 
-def _key(*parts: NDArray[np.integer] | NDArray[np.bool_]) -> Keys:
+def _key(*parts: NDArray[Any]) -> Keys:
     key = np.zeros(1, np.uint32)
     for part in parts:
         key = (key ^ part.astype(np.uint32, copy=False)) * _MIXER
