@@ -91,6 +91,7 @@ class Evidence:
     excused: tuple[Excused, ...] = ()
     unspaced: int = 0  # characters of scripts that are not scored
     disguises: int = 0  # invisible characters and look-alike letters inside Latin words
+    notes: tuple[str, ...] = ()  # from reading the file, such as which pages had no text
 
     def passages_at(self, alpha: float) -> tuple[Passage, ...]:
         return tuple(passage for passage in self.passages if passage.p_value <= alpha)

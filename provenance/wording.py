@@ -17,7 +17,7 @@ _MEANINGS: dict[str, str] = {
     "assistive": "Our assistant edited text of unknown origin.",
     "creative": "Our assistant drafted text.",
     Verdict.MIXED: "Our assistant took part in more than one role.",
-    Verdict.NO_MARK: "No sign of our assistant. This does not show who wrote the text.",
+    Verdict.NO_MARK: "Nothing that counts points to our assistant. This does not show who wrote the text.",
     Verdict.TOO_SHORT: "There is too little text to tell.",
     Verdict.NO_KEY: "No key was at hand, so the watermark was not checked.",
     Verdict.UNREADABLE: "The file could not be checked.",
@@ -135,7 +135,7 @@ def reason(evidence: Evidence, alpha: float) -> str:
     """The evidence behind a verdict, with what set it first."""
     marked, logged = watermark_sentences(evidence, alpha), log_sentences(evidence)
     by_log_alone = is_finding(evidence.verdict(alpha)) and not is_finding(evidence.watermark_verdict(alpha))
-    return " ".join(logged + marked if by_log_alone else marked + logged)
+    return " ".join([*(logged + marked if by_log_alone else marked + logged), *evidence.notes])
 
 
 def expected_false_alarms(documents: int, alpha: float) -> str:

@@ -59,7 +59,7 @@ class Examiner:
             stretches, final = excused.get(index, ()), seconds.get(index, first)
             passages = with_excused(words, final.passages, first.passages, stretches)
             log = with_excused(words, final.log, first.log, stretches)
-            notes = words.unspaced, count_disguises(words.text)
+            notes = words.unspaced, count_disguises(words.text), documents[index].layout.notes
             evidence.append(Evidence(len(words), bool(self._keys), final.p_value, passages, log, stretches, *notes))
         return evidence
 

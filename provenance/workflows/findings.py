@@ -18,7 +18,6 @@ from provenance.store import audits
 from provenance.store.documents import find_audit, load_document
 from provenance.store.tables.audits import RevisionRow
 from provenance.store.tables.documents import AuditRow
-from provenance.text.display import counted
 from provenance.verdicts import THRESHOLDS, Verdict, verdict_of
 from provenance.workflows.workspace import Workspace
 
@@ -55,7 +54,7 @@ class Revision:
         if not (self.log_from and self.log_to):
             return "The generation log was empty, so it could show nothing."
         dates = f"{self.log_from:%Y-%m-%d} to {self.log_to:%Y-%m-%d}"
-        return f"The generation log was consulted: {counted(self.log_entries, 'reply', 'replies')}, {dates}."
+        return f"The generation log was consulted, for replies from {dates}."
 
 
 @dataclass(frozen=True)

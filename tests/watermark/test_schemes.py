@@ -44,7 +44,7 @@ def test_fixed_version_1_never_changes():
     key = fixed_key(ROLES, word_tokenizer(), 0.5, 3.0, bytes(range(32)))
     favoured = [word for token, word in enumerate(sorted(LEXICON), 2) if key.mark.favoured[1, token]]
     assert hashlib.sha256(key.partition).hexdigest()[:16] == "49e3c424040dd195"
-    # Forty hits of forty, whatever is repeated or common; paid for over two roles, with 6/7 of alpha for the whole text.
+    # Forty hits of forty, whatever is repeated or common, with two roles and 6/7 of alpha for the whole text.
     text = " the ".join(favoured[:40] * 3)
     assert decode(split_words(text), [key], 0).p_value == pytest.approx(2 * 7 / 6 * 0.5**40, rel=1e-9, abs=0)
 
