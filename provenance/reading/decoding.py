@@ -77,7 +77,8 @@ def _is_wide(data: bytes) -> bool:
 
 def _encoding_of(data: bytes, given: str | None) -> str:
     wide = _is_wide(data)
-    # Valid UTF-8 is never put to a guess, and never overruled by `given`.
+    # Valid UTF-8 is never overruled by `given`, nor put to a guess: charset-normalizer takes UTF-8 that holds a stray
+    # control character, as text copied from the web does, for Windows-1252.
     if not wide and not has_raw_bytes(data.decode(errors="surrogateescape")):
         return "utf-8"
     if given and wide == (0 in "a".encode(given)):

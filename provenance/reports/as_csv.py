@@ -54,7 +54,7 @@ def _row(report: Report, entry: Entry) -> tuple[object, ...]:
         _list(f"{_time(r.created_at)}, {r.reviewer}, {r.decision}: {r.reason}" for r in earlier if r),
         entry.evidence.words if entry.sha256 else "",
         _time(entry.submitted_at),
-        _list(entry.notes),
+        _list(entry.evidence.notes),
         entry.line["watermark"]["verdict"],
         _list(
             f"{p.role} {p.start}-{p.end} p={p.p_value:.3g} key {p.key}" + (f" ({p.excuse})" if p.excuse else "")

@@ -40,5 +40,5 @@ def render(report: Report) -> bytes:
 
 def _document(entry: Entry) -> dict[str, Any]:
     reviews = [{name: value for name, value in vars(review).items() if name != "label"} for review in entry.reviews]
-    more = {"submitted_at": entry.submitted_at, "excused": entry.evidence.excused, "notes": entry.notes}
+    more = {"submitted_at": entry.submitted_at, "excused": entry.evidence.excused, "notes": entry.evidence.notes}
     return {**entry.line, **more, "reviews": reviews}

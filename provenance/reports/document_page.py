@@ -70,7 +70,7 @@ def finding_blocks(entry: Entry, basis: Basis) -> Iterator[Block]:
         logged = ["No logged reply matches this text." if basis.log_to else basis.log_sentence]
     marked = wording.watermark_sentences(entry.evidence, basis.alpha)
     yield Cards((Card("Watermark", tuple(marked)), Card("Generation log", tuple(map(one_line, logged)))))
-    yield from (Paragraph(one_line(note)) for note in entry.notes)
+    yield from (Paragraph(one_line(note)) for note in entry.evidence.notes)
     if entry.found:
         yield from _where(entry.detail.document, _tagged(entry))
     if entry.reviews:

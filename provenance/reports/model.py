@@ -80,7 +80,6 @@ class Entry:
     evidence: Evidence = field(default_factory=lambda: Evidence(0, has_key=False))
     passages: tuple[Passage, ...] = ()  # those within the threshold; a weaker one is never reported
     hint: StyleHint | None = None
-    notes: tuple[str, ...] = ()  # such as which pages had no text
     reviews: tuple[Review, ...] = ()
     detail: Detail | None = None
 

@@ -153,7 +153,7 @@ def _grounds(entry: Entry) -> Cell:
 def _plain_row(entry: Entry, folder: str) -> tuple[Cell, ...]:
     notes = (
         _relative(entry, folder) if entry.submitter else "",
-        *entry.notes,
+        *entry.evidence.notes,
         f"Left out of the verdict: {left_out(entry)}" if entry.evidence.excused else "",
         entry.reason if entry.evidence.unspaced else "",
         f"Style hint, which proves nothing: {entry.hint_name}" if entry.hint else "",

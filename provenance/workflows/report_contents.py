@@ -40,7 +40,6 @@ def basis_of(workspace: Workspace, audit: Audit, *, with_hint: bool) -> Basis:
 def entries_of(workspace: Workspace, audit: Audit, files: Reconciliation, *, with_hint: bool) -> Iterator[Entry]:
     """The documents, then what could not be checked. None has its detail yet."""
     revision, histories = audit.finished_revision(), reviews(workspace, audit)
-    read_in_part = {file.name for file in files.read if file.reason}
     for finding in findings(workspace, revision):
         if finding.hint and not with_hint:
             finding = replace(finding, hint=None)
@@ -57,7 +56,6 @@ def entries_of(workspace: Workspace, audit: Audit, files: Reconciliation, *, wit
             evidence=finding.evidence,
             passages=finding.evidence.passages_at(finding.alpha),
             hint=finding.hint,
-            notes=open_finding(workspace, revision, number)[1].layout.notes if finding.name in read_in_part else (),
             reviews=tuple(
                 Review(r.decision, r.decision.label, r.reason, r.reviewer, r.created_at, r.revision)
                 for r in histories.get(number, ())
