@@ -77,8 +77,9 @@ class Dispatcher:
     def _work(self) -> None:
         ending = False
         while not ending:
-            while not ending and not (self._tickets and self._arrivals.empty()):
-                ending = not self._admit_next()
+            # Only those already here, so that a run of arrivals cannot hold up the replies under way.
+            arrived = self._arrivals.qsize() or (0 if self._tickets else 1)
+            ending = not all(self._admit_next() for _ in range(arrived))
             for job, ticket in self._tickets.items():
                 if ticket.cancelled or ending:
                     self._assistant.cancel(job)

@@ -8,7 +8,7 @@ _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "2"}}
 
 @dataclass(eq=False)
 class ApiError(Exception):
-    """The message goes to the caller, so it names nothing of the operator's machine."""
+    """The message goes to the caller, so the causes of the server's own failures stay out of it."""
 
     status: int
     message: str
