@@ -1,5 +1,6 @@
 """The app: its sections, its themes and the keys that work everywhere."""
 
+import gc
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
@@ -57,6 +58,10 @@ class ProvenanceApp(App[None]):
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = LIGHT.name if self._light_flag.exists() else DARK.name
+
+    def on_ready(self) -> None:
+        if not self.is_headless:
+            gc.freeze()  # else each full collection walks every imported module, and a key waits a tenth of a second
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Paste):

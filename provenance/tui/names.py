@@ -16,7 +16,10 @@ class Names:
         return f"Audit {audit.id}" if self.hidden else audit.name
 
     def document(self, finding: "Finding", folder: str) -> str:
-        return f"Document {finding.document_id}" if self.hidden else finding.name.removeprefix(folder)
+        """Without the folder that all share, or the folders that a platform names after the submitter."""
+        if self.hidden:
+            return f"Document {finding.document_id}"
+        return finding.name.rpartition("/")[2] if finding.submitter else finding.name.removeprefix(folder)
 
     def file(self, name: str, number: int) -> str:
         return f"File {number}" if self.hidden else name

@@ -51,8 +51,9 @@ class DocumentPage(Page):
     def body(self) -> Iterable[Widget]:
         yield Static(id="heading")
         yield self._overview
-        limits = Static(look.joined(look.text(sentence, look.MUTED) for sentence in wording.NOT_SHOWN))
-        side = Vertical(Panel("Reviews", Static(id="reviews")), Panel("Not shown by a finding", limits), id="side")
+        limits = Static(look.joined(look.text(f"· {sentence}", look.MUTED) for sentence in wording.NOT_SHOWN))
+        panels = {"Reviews": Static(id="reviews"), "Document": Static(id="facts"), "Not shown by a finding": limits}
+        side = Vertical(*(Panel(title, content) for title, content in panels.items()), id="side")
         yield Horizontal(self._reader, side, id="reading")
         yield self._panels
 
@@ -74,6 +75,14 @@ class DocumentPage(Page):
             *(look.line(f"! {note}", look.WARNING) for note in document.layout.notes),
         ]
         self.put("#heading", look.joined(heading))
+        facts = [
+            ("Words", f"{finding.evidence.words:,}"),
+            ("Handed in", finding.submitted_at and f"by {look.moment(finding.submitted_at)}"),
+            ("SHA-256", f"{finding.sha256[:24]}…"),
+        ]
+        path = finding.name.removeprefix(browser.folder)
+        path = "" if names.hidden or path == names.document(finding, browser.folder) else path
+        self.put("#facts", look.joined([look.line(path), look.facts(facts)]))
         self.put("#reviews", history(past) if past else look.text("None yet. ") + look.press("r", "records one."))
 
     def on_reader_scrolled(self) -> None:

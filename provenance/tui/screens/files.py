@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import ClassVar
 
-from textual import on
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 from textual.widgets import Static
@@ -60,8 +59,10 @@ class FilesDialog(Dialog[None]):
         yield self._table
         yield Static(id="hint")
 
-    @on(Tabs.Changed)
     def on_mount(self) -> None:
+        self.on_choice_changed()
+
+    def on_choice_changed(self) -> None:
         self._table.show_all(list(enumerate(self._lists[self._tabs.value], 1)), empty="None.")
 
     def on_table_moved(self) -> None:

@@ -18,8 +18,9 @@ from provenance.tui.screens.document import DocumentPage
 from provenance.tui.screens.review import ReviewForm
 from provenance.tui.screens.threshold import ThresholdForm
 from provenance.tui.widgets.choice import Tabs
-from provenance.tui.widgets.columns import finding_columns
+from provenance.tui.widgets.columns import finding_columns, verdict_badge
 from provenance.tui.widgets.page import Page, clickable
+from provenance.tui.widgets.preview import Preview
 from provenance.tui.widgets.search import Search
 from provenance.tui.widgets.table import Table
 from provenance.tui.work import in_background
@@ -61,7 +62,7 @@ class FindingsPage(Page):
 
     def body(self) -> Iterable[Widget]:
         yield from (Static(id="heading"), self._tabs, Static(id="notice"), self._search, self._table)
-        yield Static(id="preview")
+        yield Preview()
 
     def on_mount(self) -> None:
         self._browse(self._browser)
@@ -71,23 +72,21 @@ class FindingsPage(Page):
         revision, options = browser.revision, browser.revision.options
         if self.app.names.hidden:
             self._search.close()
-        title = look.line(self.app.names.audit(browser.audit), "bold").truncate(self.app.size.width - 58, ellipsis=True)
-        facts = f"revision {revision.number}", look.odds(options.alpha), look.policy(options.allowed_roles, roles)
-        self.put("#heading", title + look.text(f"  {' · '.join(facts)}", look.MUTED))
+        policy = look.policy(options.allowed_roles, roles)
+        facts = f"  revision {revision.number} · threshold {look.odds(options.alpha)} · {policy}"
+        title = look.line(self.app.names.audit(browser.audit), "bold")
+        room = max(self.app.size.width - len(facts) - 2, 16)
+        self.put("#heading", title.truncate(room, ellipsis=True) + look.text(facts, look.MUTED))
         self.put("#notice", look.joined(self._notices()))
         self._table.redraw(finding_columns(browser, self.app.names))
         self.on_table_moved()
 
     def on_table_moved(self) -> None:
-        preview, finding = self.query_one("#preview", Static), self._table.current
-        reviewed, alarms = self._browser.alarms_reviewed
+        finding, (reviewed, alarms) = self._table.current, self._browser.alarms_reviewed
         place = f"{self._table.cursor + 1:,} of {self._table.count:,}" if finding else "0 shown"
         progress = f" · {reviewed:,} of {counted(alarms, 'alarm')} reviewed" if alarms else ""
-        preview.border_title = look.text(place + " unreviewed" * self._view.unreviewed + progress)
-        summary = (
-            look.text(wording.meaning(finding.verdict), "bold") + "\n" + look.text(finding.reason) if finding else ""
-        )
-        preview.update(summary, layout=False)
+        sentences = (wording.meaning(finding.verdict), finding.reason) if finding else ()
+        self.query_one(Preview).show(place + " unreviewed" * self._view.unreviewed + progress, *sentences)
 
     @on(Tabs.Changed)
     @on(Input.Changed)
@@ -190,8 +189,7 @@ class FindingsPage(Page):
         self._browser, counts, allowed = browser, browser.audit.counts, browser.revision.options.allowed_roles
         labels: dict[str | None, Content] = {None: look.text(f"all {counts.total():,}")}
         for verdict in ranked(counts, allowed):
-            labels[verdict] = look.badge(verdict, allowed, self.app.workspace.settings.role_names, brief=True)
-            labels[verdict] += f" {counts[verdict]:,}"
+            labels[verdict] = verdict_badge(browser, verdict, brief=True) + f" {counts[verdict]:,}"
         self._tabs.offer(labels, self._view.verdict)
         self._view = replace(self._view, verdict=self._tabs.value)
         self._list(self._view, browser.select(View()) if self._view == View() else self._ids[:0])
@@ -217,6 +215,11 @@ class FindingsPage(Page):
         if browser.revision.number < self._latest:
             yield notice(f"Revision {self._latest} replaces this one.", ".", "goes forward.", "revision(1)")
         if browser.unchecked:
-            yield notice(f"{browser.unchecked:,} could not be checked.", "f", "shows which, and why.", "files")
+            yield notice(
+                f"{counted(browser.unchecked, 'submission')} could not be checked.",
+                "f",
+                "shows which, and why.",
+                "files",
+            )
         if browser.audit.counts[Verdict.NO_KEY]:
             yield notice("No watermark was checked. Import a key under Keys;", "u", "checks again.", "update")

@@ -1,5 +1,6 @@
 """Asking the assistant for marked text."""
 
+import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar
@@ -91,6 +92,7 @@ class GeneratePage(Page):
     def _write(self, request: Request) -> tuple[Generation, str]:
         """Runs in a thread."""
         check_request(self.app.workspace, request)
+        _keep_progress_bars_in_process()
         job = self._assistant.prepare(request)
         if self._stopping or get_current_worker().is_cancelled:
             raise ProvenanceError("Stopped before anything was written.")
@@ -124,6 +126,13 @@ class GeneratePage(Page):
         self.put("#status", look.text(message, "$error"))
         self.set_focus(self._prompt)
         self.refresh_bindings()
+
+
+def _keep_progress_bars_in_process() -> None:
+    """On macOS the lock of a download's progress bar starts a process, which fails while Textual holds stderr."""
+    from huggingface_hub.utils import tqdm
+
+    tqdm.set_lock(threading.RLock())
 
 
 def _role_of(job: Job) -> str:

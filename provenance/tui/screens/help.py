@@ -49,7 +49,10 @@ class HelpDialog(Dialog[None]):
         parts: list[Widget] = []
         for title, rows in sections.items():
             cells = (Static(cell) for name, use in rows for cell in (name, look.text(use)))
-            parts += [Static(look.text(title, "bold"), classes="section"), Grid(*cells)]
+            parts += [
+                Static(look.text(title, "bold"), classes="section"),
+                Grid(*cells, classes="-verdicts" * (title == "Verdicts")),
+            ]
         limits = Static(look.joined(f"· {sentence}" for sentence in wording.NOT_SHOWN))
         yield VerticalScroll(
             *parts, Static(look.text("What a finding does not show", "bold"), classes="section"), limits

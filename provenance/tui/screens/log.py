@@ -9,11 +9,11 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
-from provenance.text.display import one_line
 from provenance.tui import look
 from provenance.tui.screens.reply import ReplyPage
 from provenance.tui.screens.transfer import ImportLog
 from provenance.tui.widgets.page import Page
+from provenance.tui.widgets.preview import Preview
 from provenance.tui.widgets.search import Search
 from provenance.tui.widgets.table import Column, Table
 from provenance.tui.work import in_background
@@ -40,7 +40,7 @@ class LogPage(Page):
     def body(self) -> Iterable[Widget]:
         note = "  What the assistant was asked and wrote, the newest first."
         yield Static(look.text("Generation log", "bold") + look.text(note, look.MUTED), id="heading")
-        yield from (self._search, self._table, Static(id="preview"))
+        yield from (self._search, self._table, Preview())
 
     def on_screen_resume(self) -> None:
         self.redraw()
@@ -65,12 +65,11 @@ class LogPage(Page):
         )
 
     def on_table_moved(self) -> None:
-        preview, reply = self.query_one("#preview", Static), self._table.current
+        preview, reply = self.query_one(Preview), self._table.current
         preview.display = bool(reply)
         if reply:
-            preview.border_title = look.text(f"{self._table.cursor + 1:,} of {self._table.count:,}{'+' * self._more}")
-            parts = look.line(reply.role_in_words, "bold"), one_line(reply.reply, 900)
-            preview.update(look.joined(parts), layout=False)
+            place = f"{self._table.cursor + 1:,} of {self._table.count:,}{'+' * self._more}"
+            preview.show(place, reply.role_in_words, reply.reply)
         if self._more and self._table.cursor > self._table.count - _BATCH // 4:
             self._more = False
             self._read(len(self._replies), _BATCH, None)

@@ -7,6 +7,7 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
+from provenance.text.display import one_line
 from provenance.tui import look
 from provenance.tui.widgets.choice import Choice
 from provenance.tui.widgets.columns import verdict_badge
@@ -36,14 +37,17 @@ class ReviewForm(Form[Review]):
     def __init__(self, browser: Browser, finding: Finding) -> None:
         super().__init__()
         self._browser, self._finding = browser, finding
-        self.heading = f"Review {self.app.names.document(finding, browser.folder)}"
+        about = self.app.names.document(finding, browser.folder), self.app.names.person(finding.submitter)
+        self.heading = f"Review {' · '.join(filter(None, about))}"
 
     def fields(self) -> Iterable[Widget]:
         workspace, number = self.app.workspace, self._finding.document_id
         past = reviews(workspace, self._browser.audit, number).get(number, [])
         self._decision = Choice({each: each.label for each in Decision}, past[-1].decision if past else None)
         self._reason = Input(placeholder="needed for a referral", compact=True)
-        self._reviewer = Input(last_reviewer(workspace), placeholder="your name", compact=True)
+        self._reviewer = Input(
+            one_line(last_reviewer(workspace) or ""), placeholder="your name", compact=True, classes="-needed"
+        )
         yield Field("Finding", Static(verdict_badge(self._browser, self._finding.verdict).pad_left(1)))
         yield Field("Decision", self._decision, "It is kept apart from the finding, which never changes.")
         yield Field("Reason", self._reason, "What your decision rests on. Reports print it.")

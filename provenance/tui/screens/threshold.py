@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import ClassVar
 
-from textual import on
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widget import Widget
@@ -14,7 +13,7 @@ from provenance.errors import ProvenanceError
 from provenance.text.display import counted
 from provenance.tui import look
 from provenance.tui.widgets.choice import Slider
-from provenance.tui.widgets.columns import document_column, verdict_badge
+from provenance.tui.widgets.columns import name_columns, verdict_badge
 from provenance.tui.widgets.dialog import Field, Form, Work
 from provenance.tui.widgets.table import Column, Table
 from provenance.verdicts import THRESHOLDS
@@ -44,28 +43,32 @@ class ThresholdForm(Form[Audit]):
         browser = self._browser
         self._table = Table[Finding](
             [
-                document_column(browser, self.app.names),
-                Column("Now", lambda finding: verdict_badge(browser, finding.verdict), 21),
-                Column("Would be", lambda f: verdict_badge(browser, f.evidence.verdict(self._slider.value)), 21),
+                *name_columns(browser, self.app.names),
+                Column("Now", lambda finding: verdict_badge(browser, finding.verdict, brief=True), 12),
+                Column(
+                    "Would be", lambda f: verdict_badge(browser, f.evidence.verdict(self._slider.value), brief=True), 12
+                ),
             ]
         )
-        yield Field("False alarms", self._slider)
+        yield Field("Per document", self._slider)
         yield Static(id="effect")
         yield self._table
 
     def action_step(self, step: int) -> None:
         self._slider.action_step(step)
 
-    @on(Slider.Changed)
     def on_mount(self) -> None:
+        self.on_choice_changed()
+
+    def on_choice_changed(self) -> None:
         browser, alpha, before = self._browser, self._slider.value, self._browser.audit.counts
         changed, after = browser.moved_to(alpha)
-        allowed, roles = browser.revision.options.allowed_roles, self.app.workspace.settings.role_names
+        allowed = browser.revision.options.allowed_roles
 
         def count(verdict: str) -> Content:
             step = after[verdict] - before[verdict]
             change = look.text(f" ({step:+,})", "bold") if step else ""
-            return look.badge(verdict, allowed, roles, brief=True) + f" {after[verdict]:,}" + change
+            return verdict_badge(browser, verdict, brief=True) + f" {after[verdict]:,}" + change
 
         effect = [
             look.text(wording.expected_false_alarms(before.total(), alpha)),
@@ -74,7 +77,8 @@ class ThresholdForm(Form[Audit]):
         self.query_one("#effect", Static).update(look.joined(effect), layout=False)
         empty = "Press ← or → to see which verdicts would change." if alpha == self._now else "None."
         self._table.show(len(changed), lambda start, stop: browser.page(changed[start:stop]), empty=empty)
-        self.say(f"{counted(len(changed), 'verdict')} would change. Nothing changes unless you keep it.")
+        how_many = counted(len(changed), "verdict") if len(changed) else "No verdict"
+        self.say(f"{how_many} would change. This revision stays as it is, whatever you keep.")
 
     def task_to_run(self) -> Work[Audit]:
         workspace, audit, alpha = self.app.workspace, self._browser.audit, self._slider.value

@@ -21,20 +21,12 @@ class _SealedFileForm(Form[str]):
     file_hint = ""
 
     def fields(self) -> Iterable[Widget]:
-        self._file, self._passphrase = PathInput(), Input(password=True, compact=True)
-        yield PathField("File", self._file, self.file_hint)
+        self._file, self._passphrase = PathInput(), Input(password=True, compact=True, classes="-needed")
+        yield PathField("File", self._file.add_class("-needed"), self.file_hint)
         yield Field("Passphrase", self._passphrase, "It is used once, and is not stored.")
 
     def transfer(self, path: Path, passphrase: str, on_progress: OnProgress) -> str:
         raise NotImplementedError
-
-    def action_submit(self) -> None:
-        """Enter moves on while a passphrase is still to be typed."""
-        blank = [field for field in self.query(Input) if field.password and not field.value]
-        if self._file.value and blank and self.focused is not blank[0]:
-            self.set_focus(blank[0])
-        else:
-            super().action_submit()
 
     def task_to_run(self) -> Work[str]:
         return partial(self.transfer, self._file.one_path("one file"), self._passphrase.value)
@@ -67,7 +59,7 @@ class ExportKeys(_SealedFileForm):
 
     def fields(self) -> Iterable[Widget]:
         yield from super().fields()
-        self._again = Input(password=True, compact=True)
+        self._again = Input(password=True, compact=True, classes="-needed")
         yield Field("Once more", self._again, "The same passphrase.")
 
     def task_to_run(self) -> Work[str]:

@@ -1,5 +1,7 @@
 """How a finding is shown in a table."""
 
+from dataclasses import replace
+
 from textual.content import Content
 
 from provenance.classifiers.labels import SHORT_NAMES
@@ -10,29 +12,32 @@ from provenance.workflows.browse import Browser, Order
 from provenance.workflows.findings import Finding
 
 
-def document_column(browser: Browser, names: Names) -> Column[Finding]:
-    order = None if names.hidden else Order.NAME
-    return Column("Document", lambda f: names.document(f, browser.folder), 14, grow=3, keep_end=True, order=order)
+def name_columns(browser: Browser, names: Names) -> list[Column[Finding]]:
+    document = Column[Finding]("Document", lambda f: names.document(f, browser.folder), 14, grow=1, keep_end=True)
+    if names.hidden:
+        return [replace(document, width=18, grow=0)]
+    submitter = Column[Finding]("Submitter", lambda f: names.person(f.submitter), 14, grow=1, order=Order.SUBMITTER)
+    return [replace(document, order=Order.NAME), *([submitter] if browser.has_submitters else [])]
 
 
-def verdict_badge(browser: Browser, verdict: str) -> Content:
-    return look.badge(verdict, browser.revision.options.allowed_roles, browser.workspace.settings.role_names)
+def verdict_badge(browser: Browser, verdict: str, *, brief: bool = False) -> Content:
+    allowed, roles = browser.revision.options.allowed_roles, browser.workspace.settings.role_names
+    return look.badge(verdict, allowed, roles, brief=brief)
 
 
 def finding_columns(browser: Browser, names: Names) -> list[Column[Finding]]:
     def review(finding: Finding) -> str:
         return decision.label if (decision := browser.decisions.get(finding.document_id)) else ""
 
+    named = browser.has_submitters and not names.hidden
     badges = max((verdict_badge(browser, verdict).cell_length for verdict in browser.audit.counts), default=0)
-    submitter = Column[Finding]("Submitter", lambda f: names.person(f.submitter), 11, grow=1, order=Order.SUBMITTER)
     return [
-        document_column(browser, names),
-        *([submitter] if browser.has_submitters and not names.hidden else []),
+        *name_columns(browser, names),
         Column("Verdict", lambda f: verdict_badge(browser, f.verdict), max(badges, 9), order=Order.VERDICT),
-        Column("Evidence", _kinds, 10, needs=90 * (badges > 14 and browser.has_submitters), order=Order.MARK),
+        Column("Evidence", _kinds, 10, needs=86 * (badges > 14 and named), order=Order.MARK),
         Column("Words", lambda f: f"{f.evidence.words:,}", 9, needs=100, right=True, order=Order.WORDS),
         Column("Review", review, 14, order=Order.REVIEW),
-        Column("Style (a hint)", _hint, 15, grow=1, needs=120),
+        Column("Style resembles", _hint, 15, needs=120),
     ]
 
 

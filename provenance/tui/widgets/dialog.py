@@ -83,16 +83,20 @@ class Form(Dialog[Result]):
         self.query_one("#hint", Static).update(look.text(message, style))
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if isinstance(field := event.widget.parent, Field) and not self._working:
-            self.say(field.hint)
+        for field in self.query(Field):
+            field.set_class(field is event.widget.parent, "-current")
+            if field is event.widget.parent and not self._working:
+                self.say(field.hint)
 
     @on(Input.Submitted)
     @on(Button.Pressed, "#submit")
-    def _confirmed(self) -> None:
-        self.action_submit()
-
     def action_submit(self) -> None:
         if self._working:
+            return
+        if (blank := next((field for field in self.query(".-needed").results(Input) if not field.value), None)) and (
+            blank is not self.focused
+        ):
+            self.set_focus(blank)  # enter moves on while something needed is still to be typed
             return
         try:
             work = self.task_to_run()

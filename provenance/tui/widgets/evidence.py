@@ -85,7 +85,9 @@ class Overview(Widget):
                 room, label = last - first, f" {highlight.label} "
                 drawn = label.center(room, "■") if room >= len(label) + 2 else "■" * room
                 line[first:last] = [(character, highlight.colour) for character in drawn]
-            track = Content.assemble(*line[:width]).simplify().stylize("on $foreground 10%", *cells(*self._in_view))
+            track = Content.assemble(*line[:width]).simplify()
+            if self._in_view != (0, self._length):
+                track = track.stylize("on $foreground 10%", *cells(*self._in_view))
             lines.append(look.text(name.ljust(_NAME_WIDTH), look.MUTED) + track)
         return look.joined(lines)
 

@@ -43,7 +43,7 @@ class TopBar(Widget):
     def render(self) -> Content:
         roomy, left = self.size.width >= 120, look.text(" provenance ", look.KEY)
         for number, name in enumerate(SECTIONS, 1):
-            tab = look.text(f" {number} ", look.MUTED) + name.title() + " " * (roomy or name == "classifiers")
+            tab = look.text(f" {number} ", look.MUTED) + f"{name.title()} "
             if name == self.app.current_mode:
                 tab = look.text(f" {number} {name.title()} ", "bold $background on $primary")
             left += clickable(tab, f"app.switch_mode('{name}')")
@@ -51,10 +51,10 @@ class TopBar(Widget):
         names = look.text(" names hidden ", "bold $background on $warning") if hidden else look.press("h", "Hide names")
         links = [
             clickable(names, "app.hide_names") if hidden or roomy else None,
-            clickable(look.press("^p", "Commands"), "app.command_palette") if roomy or not hidden else None,
-            clickable(look.press("?", "Help" if roomy or not hidden else ""), "app.help"),
+            clickable(look.press("^p", "Commands"), "app.command_palette") if roomy else None,
+            clickable(look.press("?", "Help"), "app.help") if roomy or not hidden else None,
         ]
-        right = look.joined(links, "  " if roomy else " ") + " " * roomy
+        right = look.joined(links, "  ") + " " * (roomy or not hidden)
         return left + " " * (self.size.width - left.cell_length - right.cell_length) + right
 
 
