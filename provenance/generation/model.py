@@ -11,7 +11,6 @@ from provenance.errors import ProvenanceError
 from provenance.generation.tokens import vocabulary_of
 from provenance.hardware import choose_device, choose_dtype, loading
 from provenance.text.display import one_line
-from provenance.watermark import fixed
 from provenance.watermark.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -45,9 +44,6 @@ class LanguageModel:
     @cached_property
     def vocabulary(self) -> Vocabulary:
         return vocabulary_of(self.tokenizer)
-
-    def has_tokenizer(self, serialised: str) -> bool:
-        return bool(fixed.load_tokenizer(serialised).get_vocab() == self.tokenizer.get_vocab())
 
     def encode(self, messages: Sequence[Mapping[str, str]]) -> list[int]:
         """The tokens that the reply will follow. A special token's name inside a message stays text."""

@@ -1,6 +1,6 @@
 """The commonest English words, which say little about who wrote a text."""
 
-# Keys of the fixed scheme store their own partition, so a change here never affects marked text.
+# Stored log indexes depend on this list, so changing it takes a migration. Keys store their own partition.
 FUNCTION_WORDS = frozenset(
     """
     a about above after again against all also although always am among an and another any are around as at be because

@@ -48,6 +48,13 @@ def read_template(workspace: Workspace, paths: Sequence[Path]) -> str:
     return "\n\n".join(document.text for document in read_documents(paths, workspace.settings.limits))
 
 
+def check_choices(workspace: Workspace, choices: Choices) -> None:
+    """Refuses whatever can be refused before a document is stored."""
+    workspace.settings.override(audit={"alpha": choices.alpha, "allowed_roles": choices.allowed_roles})
+    if choices.classifier:
+        load_classifier(workspace, choices.classifier)
+
+
 def audit(
     workspace: Workspace,
     paths: Sequence[Path] = (),
@@ -61,10 +68,7 @@ def audit(
     """Add `paths` to the audit called `name` and bring its findings up to date. The same call resumes a broken run."""
     if not paths and name is None:
         raise ProvenanceError("There is nothing to audit; give files or folders, or the name of an earlier audit.")
-    # Whatever can be refused is refused before anything is stored.
-    workspace.settings.override(audit={"alpha": choices.alpha, "allowed_roles": choices.allowed_roles})
-    if choices.classifier:
-        load_classifier(workspace, choices.classifier)
+    check_choices(workspace, choices)
     if paths:
         name = _default_name(workspace, paths) if name is None else name
         read = ingest(workspace, name, paths, encoding=encoding, text_column=text_column, on_progress=on_progress)
@@ -84,7 +88,7 @@ def _default_name(workspace: Workspace, paths: Sequence[Path]) -> str:
     resolved = [path.resolve() for path in paths]
     first = "stdin" if str(paths[0]) == "-" else resolved[0].name.encode(errors="replace").decode()
     stem = f"{first}-{hashlib.sha256(b'/'.join(map(bytes, resolved))).hexdigest()[:4]}"
-    if not workspace.home.exists():
+    if not workspace.home.exists():  # and a path that turns out not to exist should not create it
         return stem
     with workspace.database.read() as session:
         earlier = audits.audits_named_like(session, stem)
