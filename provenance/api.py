@@ -16,7 +16,6 @@ from provenance.generation.processor import MarkingProcessor
 from provenance.progress import OnProgress, ignore_progress
 from provenance.verdicts import Verdict
 from provenance.workflows import audit as audits
-from provenance.workflows.classifiers import load_classifier
 from provenance.workflows.findings import Finding, findings, unchecked_json
 from provenance.workflows.generate import Assistant, Generation, Request, check_request
 from provenance.workflows.ingest import Entry, ingest_texts
@@ -66,10 +65,7 @@ class Provenance:
     ) -> list[Result]:
         """Store the texts as a new audit, and give one result for each, in order. A mapping's keys are the ids."""
         documents, choices = _documents(texts), audits.Choices(alpha, use_log, classifier, template)
-        # Bad choices are refused before the texts are stored.
-        self._workspace.override(audit={"alpha": alpha})
-        if classifier:
-            load_classifier(self._workspace, classifier)
+        audits.check_choices(self._workspace, choices)
         if not documents:
             return []
         name = f"texts-{secrets.token_hex(6)}"

@@ -21,7 +21,7 @@ from provenance.workflows.workspace import Workspace
 _COMMIT_SECONDS = 0.3
 _COMMIT_CHARACTERS = 8_000_000
 _COMMIT_DOCUMENTS = 5000
-_UNFINISHED = "Reading it has not finished; if that was interrupted, run the same command again."
+UNFINISHED = "Reading it has not finished; if that was interrupted, run the same command again."
 
 
 @dataclass(frozen=True)
@@ -166,7 +166,7 @@ class _Intake:
             again = _revisited(sources)
             stale = [e.key for e in earlier if e.place in again or (e.line is None and e.name in again)]
         pending = [
-            _storable(Entry(root.name, Outcome.NOT_CHECKED, _UNFINISHED, place=root.place, key=_key(root.place)))
+            _storable(Entry(root.name, Outcome.NOT_CHECKED, UNFINISHED, place=root.place, key=_key(root.place)))
             for root in {source.root.place: source.root for source in sources}.values()
         ]
         with self._database.write() as session:

@@ -32,11 +32,11 @@ def holdings(workspace: Workspace) -> Holdings:
 
 def audit_start(workspace: Workspace, earlier: Audit | None) -> AuditStart:
     from provenance.workflows.classifiers import list_classifiers
-    from provenance.workflows.ingest import _UNFINISHED
+    from provenance.workflows.ingest import UNFINISHED
 
     classifiers = tuple(record.name for record in list_classifiers(workspace))
     with workspace.database.read() as session:
         entries = not_checked(session, earlier.id) if earlier else []
-        unread = tuple(Path(entry.place) for entry in entries if entry.reason == _UNFINISHED)
+        unread = tuple(Path(entry.place) for entry in entries if entry.reason == UNFINISHED)
         names = frozenset(row.name for row in all_audits(session))
         return AuditStart(bool(all_keys(session)), classifiers, names, unread)
