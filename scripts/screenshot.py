@@ -47,10 +47,10 @@ def make_audit(folder: Path) -> Workspace:
 
 async def photograph(workspace: Workspace) -> str:
     app = ProvenanceApp(workspace, NAME)
-    async with app.run_test(size=(124, 38)) as pilot:
-        for keys in (), ("slash", *"allot"), ("enter",), ("enter",):
-            await pilot.press(*keys)
-            await pilot.pause(1)
+    async with app.run_test(size=(140, 43)) as pilot:
+        await pilot.pause(3)
+        await pilot.press("enter")
+        await pilot.pause(3)
         svg = app.export_screenshot(simplify=True)
     # Rich links a web font. The picture must fetch nothing, so the reader's own monospace font is used.
     svg = re.sub(r"@font-face \{.*?\}\s*|<!--.*?-->", "", svg, flags=re.S)

@@ -100,4 +100,4 @@ async def test_passages_of_a_long_document_are_a_key_or_a_click_away(workspace, 
         await user.press("home", "p")
         assert "passage 1 of 2" in user.sees
         await user.click("mark  ─")
-        assert "─paragraph 1─" in user.sees.replace(" ─", "─").replace("─ ", "─")
+        assert "─paragraph 1─" in user.sees

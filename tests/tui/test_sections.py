@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from provenance.store.tables.log import GenerationRow
 from provenance.workflows.audit import Choices, audit
 from provenance.workflows.findings import open_audit
 from provenance.workflows.generate import Assistant, Request
@@ -10,6 +11,7 @@ from provenance.workflows.keys import list_keys
 from provenance.workflows.log import list_generations
 from provenance.workflows.log_transfer import export_log
 from provenance.workflows.workspace import Workspace
+from tests.tiny import plain_text
 from tests.tui.driver import using
 
 
@@ -29,7 +31,7 @@ async def test_generating_streams_a_logged_reply(workspace, tiny_model):
         assert "Write a story about a lighthouse." in user.sees
 
 
-async def test_an_imported_log_shows_difference_and_lineage(workspace, tiny_model, tmp_path):
+async def test_an_imported_log_is_searched_and_shows_the_difference(workspace, tiny_model, tmp_path):
     operator = Workspace.open(tmp_path / "operator").override(generation={"model": tiny_model, "max_new_tokens": 80})
     assistant = Assistant(operator)
 
@@ -49,6 +51,8 @@ async def test_an_imported_log_shows_difference_and_lineage(workspace, tiny_mode
         await user.press("enter")
         assert "Imported 2 replies" in user.told
         assert "gwen" in user.sees
+        await user.press("slash", *"proof", "enter")
+        await user.wait_for("1 of 1")
         await user.press("enter")
         assert f"Reply {edit.generation_id}" in user.sees
         assert "gwen (claimed" in user.sees
@@ -60,6 +64,21 @@ async def test_an_imported_log_shows_difference_and_lineage(workspace, tiny_mode
         await user.press("1", "enter", "enter", "d")
         assert f"Reply {draft.generation_id}" in user.sees
         assert "[-Write a story.-]" in user.sees
+
+
+async def test_a_reply_leads_to_the_earlier_one_that_it_reuses(workspace):
+    draft = plain_text(120)
+    texts = {"first": ("creative", "Write a story.", draft), "second": ("assistive", f"Fix: {draft}", f"{draft} End.")}
+    for uid, (role, request, reply) in texts.items():
+        fields = {"role_source": "given", "model": "tiny", "sampling": {}, "key": "none", "finish_reason": "stop"}
+        with workspace.database.write() as session:
+            session.add(GenerationRow(uid=uid, role=role, request=request, reply=reply, **fields))
+    async with using(workspace) as user:
+        await user.press("3", "enter")
+        assert "Reuses  reply first" in user.sees
+        await user.press("a", "right")
+        assert "Reply first" in user.sees
+        assert "Write a story." in user.sees
 
 
 async def test_keys_are_made_and_retired_only_when_confirmed(workspace):

@@ -35,7 +35,8 @@ async def test_markup_and_escape_codes_are_shown_not_obeyed(workspace, key, tmp_
 
 async def test_hidden_names_appear_on_no_screen(workspace, audited, tmp_path):
     names = re.compile("okafor|martin|patel|novak|zimmer|essay|spring", re.I)
-    (tmp_path / "Audit-1-Ada-Okafor-100.html").touch()
+    (tmp_path / "Audit-1-reports").mkdir()
+    (tmp_path / "Audit-1-reports" / "Audit-1-Ada-Okafor-100.html").touch()
     async with using(workspace, "Spring", (160, 50), notifications=True) as user:
         await user.press("slash", *"ok", "enter")
         assert names.search(user.sees)

@@ -77,7 +77,7 @@ class DocumentPage(Page):
         self.put("#heading", look.joined(heading))
         facts = [
             ("Words", f"{finding.evidence.words:,}"),
-            ("Handed in", finding.submitted_at and f"by {look.moment(finding.submitted_at)}"),
+            ("Handed in", f"by {look.moment(finding.submitted_at)}" if finding.submitted_at else ""),
             ("SHA-256", f"{finding.sha256[:24]}…"),
         ]
         path = finding.name.removeprefix(browser.folder)

@@ -46,7 +46,9 @@ class ExportForm(Form[str]):
         yield Field("Overwrite", self._overwrite, "Whether a file of the same name may be replaced.")
 
     def on_mount(self) -> None:
-        self._out.give([Path.cwd() / self._file_name()], self._file_name())
+        name = Path(self._file_name())
+        path = Path(f"{name.stem}-reports", name) if self._scope.value is Scope.EACH else name
+        self._out.give([path.absolute()], str(path))
         self._suggested = self._out.value
 
     def on_choice_changed(self) -> None:

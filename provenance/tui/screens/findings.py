@@ -157,9 +157,14 @@ class FindingsPage(Page):
         open_audit_form(self, self._browser.audit, self._updated)
 
     def action_revision(self, step: int) -> None:
-        workspace, name, number = self.app.workspace, self._browser.audit.name, self._browser.revision.number + step
-        if 1 <= number <= self._latest:
-            in_background(self, lambda: Browser(workspace, open_audit(workspace, name, number)), self._browse)
+        workspace, name, now = self.app.workspace, self._browser.audit.name, self._browser.revision.number
+        numbers = range(now + step, self._latest + 1 if step > 0 else 0, step)
+
+        def nearest() -> Browser | None:
+            audits = (open_audit(workspace, name, number) for number in numbers)
+            return next((Browser(workspace, audit) for audit in audits if audit.finished), None)
+
+        in_background(self, nearest, lambda browser: self._browse(browser) if browser else None)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action not in ("threshold", "update") or self._browser.revision.number == self._latest

@@ -18,6 +18,7 @@ from provenance.tui.widgets.search import Search
 from provenance.tui.widgets.table import Column, Table
 from provenance.tui.work import in_background
 from provenance.workflows.log import Generation, list_generations
+from provenance.workflows.log_index import catch_up
 
 _BATCH = 200
 
@@ -47,7 +48,9 @@ class LogPage(Page):
         self._read(0, max(len(self._replies), _BATCH), self._table.cursor)
 
     def on_input_changed(self) -> None:
-        self._read(0, _BATCH, 0)
+        """A search reads the whole log, so it waits for a pause in the typing."""
+        typed = self._search.value
+        self.set_timer(0.15, lambda: self._read(0, _BATCH, 0) if self._search.value == typed else None)
 
     def redraw(self) -> None:
         names = self.app.names
@@ -100,7 +103,11 @@ class LogPage(Page):
             self._table.show_all(self._replies, self._table.cursor if cursor is None else cursor, empty)
             self.refresh_bindings()
 
-        in_background(self, lambda: list_generations(workspace, search=search, limit=limit, offset=offset), show)
+        def read() -> list[Generation]:
+            catch_up(workspace)
+            return list_generations(workspace, search=search, limit=limit, offset=offset)
+
+        in_background(self, read, show)
 
     def _role(self, reply: Generation) -> Content:
         return look.line(

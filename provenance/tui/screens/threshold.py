@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
-from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
@@ -63,22 +62,17 @@ class ThresholdForm(Form[Audit]):
     def on_choice_changed(self) -> None:
         browser, alpha, before = self._browser, self._slider.value, self._browser.audit.counts
         changed, after = browser.moved_to(alpha)
-        allowed = browser.revision.options.allowed_roles
-
-        def count(verdict: str) -> Content:
-            step = after[verdict] - before[verdict]
-            change = look.text(f" ({step:+,})", "bold") if step else ""
-            return verdict_badge(browser, verdict, brief=True) + f" {after[verdict]:,}" + change
-
-        effect = [
-            look.text(wording.expected_false_alarms(before.total(), alpha)),
-            look.joined(map(count, ranked([*before, *after], allowed)), "  "),
-        ]
+        shifts = (
+            verdict_badge(browser, verdict, brief=True) + f" {before[verdict]:,} → {after[verdict]:,}"
+            for verdict in ranked([*before, *after], browser.revision.options.allowed_roles)
+            if before[verdict] != after[verdict]
+        )
+        effect = wording.expected_false_alarms(before.total(), alpha), look.joined(shifts, "   ")
         self.query_one("#effect", Static).update(look.joined(effect), layout=False)
         empty = "Press ← or → to see which verdicts would change." if alpha == self._now else "None."
         self._table.show(len(changed), lambda start, stop: browser.page(changed[start:stop]), empty=empty)
         how_many = counted(len(changed), "verdict") if len(changed) else "No verdict"
-        self.say(f"{how_many} would change. This revision stays as it is, whatever you keep.")
+        self.say(f"{how_many} would change. The findings of this revision stay as they are.")
 
     def task_to_run(self) -> Work[Audit]:
         workspace, audit, alpha = self.app.workspace, self._browser.audit, self._slider.value

@@ -67,7 +67,7 @@ class Overview(Widget):
         self.refresh()
 
     def on_click(self, event: events.Click) -> None:
-        if place := event.get_content_offset(self):
+        if (place := event.get_content_offset(self)) is not None:
             share = max(place.x - _NAME_WIDTH, 0) / (self.size.width - _NAME_WIDTH)
             self.post_message(self.Picked(int(share * self._length)))
 

@@ -107,7 +107,7 @@ class Table(ScrollView, Generic[Item], can_focus=True):
         self._reveal()
 
     def on_click(self, event: events.Click) -> None:
-        if not (place := event.get_content_offset(self)):
+        if (place := event.get_content_offset(self)) is None:
             return
         row = place.y - 1 + self.scroll_offset.y
         if place.y == 0:
