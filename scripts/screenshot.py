@@ -49,7 +49,7 @@ async def photograph(workspace: Workspace) -> str:
     app = ProvenanceApp(workspace, NAME)
     async with app.run_test(size=(140, 43)) as pilot:
         await pilot.pause(3)
-        await pilot.press("enter")
+        await pilot.press("down", "enter")
         await pilot.pause(3)
         svg = app.export_screenshot(simplify=True)
     # Rich links a web font. The picture must fetch nothing, so the reader's own monospace font is used.

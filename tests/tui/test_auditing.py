@@ -92,6 +92,7 @@ async def test_filter_search_and_sort_by_keyboard_and_mouse(workspace, audited):
 async def test_mistakes_are_told_in_the_form_and_store_nothing(workspace, audited):
     async with using(workspace, "Autumn") as user:
         assert "Autumn" in user.told
+        assert "Spring" in user.sees
         await user.press("n", "enter")
         assert "There is nothing to audit" in user.sees
         await user.press(*"no", "enter")

@@ -46,13 +46,12 @@ class AuditsPage(Page):
         yield self._table
         yield CenterMiddle(Static(id="welcome"))
 
-    def on_mount(self) -> None:
-        if name := self.app.audit_to_open:
-            in_background(self, lambda: open_audit(self.app.workspace, name), self._open, group="open")
-
     def on_screen_resume(self) -> None:
-        workspace = self.app.workspace
-        in_background(self, lambda: (list_audits(workspace), holdings(workspace)), lambda found: self._show(*found))
+        workspace, name, self.app.audit_to_open = self.app.workspace, self.app.audit_to_open, None
+        if name:  # the list can wait until the auditor comes back to it
+            in_background(self, lambda: open_audit(workspace, name), self._open, self._not_opened, "open")
+        else:
+            in_background(self, lambda: (list_audits(workspace), holdings(workspace)), lambda both: self._show(*both))
 
     def on_paste(self, event: events.Paste) -> None:
         self.action_new(event.text.strip())
@@ -85,11 +84,16 @@ class AuditsPage(Page):
 
     def _open(self, audit: Audit, run: "AuditRun | None" = None) -> None:
         if audit.finished:
-            in_background(self, lambda: Browser(self.app.workspace, audit), partial(self._browse, run), group="open")
+            show = partial(self._browse, run)
+            in_background(self, lambda: Browser(self.app.workspace, audit), show, self._not_opened, "open")
         else:
             from provenance.tui.screens.audit_form import open_audit_form
 
             open_audit_form(self, audit, self._finished)
+
+    def _not_opened(self, message: str) -> None:
+        self.notify(message, severity="error")
+        self.on_screen_resume()
 
     def _finished(self, run: "AuditRun") -> None:
         self._table.move_to(0)

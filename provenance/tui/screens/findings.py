@@ -14,7 +14,6 @@ from textual.widgets import Input, Static
 from provenance import wording
 from provenance.text.display import counted
 from provenance.tui import look
-from provenance.tui.screens.document import DocumentPage
 from provenance.tui.screens.review import ReviewForm
 from provenance.tui.screens.threshold import ThresholdForm
 from provenance.tui.widgets.choice import Tabs
@@ -103,6 +102,8 @@ class FindingsPage(Page):
 
     @on(Table.Chosen)
     def action_open(self) -> None:
+        from provenance.tui.screens.document import DocumentPage
+
         if self._table.current:
             self.app.push_screen(DocumentPage(self._browser, self._ids, self._table.cursor, self._returned))
 
