@@ -1,7 +1,8 @@
 """What an audit finds in one document, and the verdict that follows from it. Offsets are characters of its text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Self
 
 from provenance.verdicts import MIN_WORDS, Verdict, verdict_of
 
@@ -41,6 +42,9 @@ class Passage:
     def counted_role(self) -> str:
         return self.counts_as or self.role
 
+    def excused_part(self, start: int, end: int, words: int, excuse: Excuse) -> Self:
+        return replace(self, start=start, end=end, words=words, excuse=excuse)
+
 
 @dataclass(frozen=True)
 class LogMatch:
@@ -60,6 +64,9 @@ class LogMatch:
     @property
     def roles(self) -> tuple[str, ...]:
         return (self.role, *self.inherited)
+
+    def excused_part(self, start: int, end: int, words: int, excuse: Excuse) -> Self:
+        return replace(self, start=start, end=end, added_words=min(self.added_words, words), excuse=excuse)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 
-from provenance.evidence import Evidence, Excuse, LogMatch, Passage
+from provenance.classifiers.labels import SHORT_NAMES
+from provenance.evidence import Evidence, Excuse, LogMatch, Passage, StyleHint
 from provenance.text.display import counted
 from provenance.verdicts import MIN_WORDS, Verdict, is_finding
 
@@ -41,6 +42,7 @@ EXCUSES = {
     Excuse.QUOTED: "a quotation",
     Excuse.SHARED: "shared by many submitters",
 }
+NO_LOG_MATCH = "No logged reply matches this text."
 NOT_SHOWN = (
     "It does not show who asked the assistant, or whether its use was allowed.",
     "The role was given or inferred when the request was made, and an inferred role can be wrong.",
@@ -136,6 +138,14 @@ def reason(evidence: Evidence, alpha: float) -> str:
     marked, logged = watermark_sentences(evidence, alpha), log_sentences(evidence)
     by_log_alone = is_finding(evidence.verdict(alpha)) and not is_finding(evidence.watermark_verdict(alpha))
     return " ".join([*(logged + marked if by_log_alone else marked + logged), *evidence.notes])
+
+
+def hint_sentence(hint: StyleHint | None) -> str:
+    if not hint:
+        return "No classifier was run."
+    if hint.label is None:
+        return f"No opinion: {hint.abstained}."
+    return f"Resembles: {SHORT_NAMES[hint.label]}."
 
 
 def expected_false_alarms(documents: int, alpha: float) -> str:

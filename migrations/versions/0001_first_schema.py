@@ -99,7 +99,6 @@ def upgrade() -> None:
         sa.Column("examined_at", sa.DateTime(), nullable=False),
         sa.Column("settled", sa.Integer(), nullable=False),
         sa.Column("log_mark", sa.Integer(), nullable=False),
-        sa.Column("log_entries", sa.Integer(), nullable=False),
         sa.Column("log_from", sa.DateTime(), nullable=True),
         sa.Column("log_to", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(["audit_id"], ["audit.id"], ondelete="CASCADE"),

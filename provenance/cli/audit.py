@@ -8,7 +8,7 @@ import typer
 
 from provenance.cli.ingest import Encoding, TextColumn, print_reconciliation
 from provenance.cli.shared import Config, Json, open_workspace, print_json, print_table, progress_bar, say
-from provenance.text.display import counted
+from provenance.text.display import counted, shared_folder
 from provenance.verdicts import MAX_ALPHA, Verdict, is_finding
 
 if TYPE_CHECKING:
@@ -121,7 +121,9 @@ def print_findings(workspace: "Workspace", audit: "Audit") -> None:
         return Text(wording.label(finding.verdict) + " (allowed)" * is_finding(finding.verdict))
 
     if shown:
-        print_table(["Document", "Verdict", "Evidence"], [(f.name, verdict(f), f.reason) for f in shown])
+        folder = shared_folder([finding.name for finding in shown])
+        rows = [(finding.name.removeprefix(folder), verdict(finding), finding.reason) for finding in shown]
+        print_table(["Document", "Verdict", "Evidence"], rows)
     if len(shown) < total:
         say(f"Not listed: {counted(total - len(shown), 'other document')}; --json gives them all.")
 

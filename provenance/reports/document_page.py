@@ -67,7 +67,7 @@ def finding_blocks(entry: Entry, basis: Basis) -> Iterator[Block]:
         return
     logged = wording.log_sentences(entry.evidence)
     if not logged:
-        logged = ["No logged reply matches this text." if basis.log_to else basis.log_sentence]
+        logged = [wording.NO_LOG_MATCH if basis.log_to else basis.log_sentence]
     marked = wording.watermark_sentences(entry.evidence, basis.alpha)
     yield Cards((Card("Watermark", tuple(marked)), Card("Generation log", tuple(map(one_line, logged)))))
     yield from (Paragraph(one_line(note)) for note in entry.evidence.notes)
@@ -191,7 +191,7 @@ def _is_verbatim(pieces: Sequence[Piece], passage: str) -> bool:
 def _hint(hint: StyleHint, document: Document) -> Iterator[Block]:
     yield Heading("Style hint", 3, note="A classifier's opinion. It proves nothing and has no part in the verdict.")
     if hint.label is None:
-        yield Paragraph(f"The classifier gives no opinion: {hint.abstained or 'it is unsure'}.")
+        yield Paragraph(wording.hint_sentence(hint))
         return
     named = enumerate(zip(SHORT_NAMES, hint.probabilities, strict=False))
     yield Bars(tuple(Bar(name, p, f"{p:.0%}", "accent" if i == hint.label else "plain") for i, (name, p) in named))

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from os.path import commonprefix
 
 from provenance import wording
 from provenance.evidence import LogMatch, Passage
@@ -26,7 +25,7 @@ from provenance.reports.blocks import (
 from provenance.reports.document_page import explained, finding_blocks, left_out, text_blocks, verdict_cell
 from provenance.reports.excerpts import Room
 from provenance.reports.model import Basis, Entry, Report
-from provenance.text.display import counted, one_line
+from provenance.text.display import counted, one_line, shared_folder
 from provenance.verdicts import Verdict, is_finding
 
 _WHOLE_TEXTS = 60_000  # characters, about twenty pages; a report with more to print cuts it short
@@ -42,7 +41,7 @@ _SHOWN = (
 
 def lay_out(report: Report) -> Page:
     basis = report.basis
-    folder = _common_folder(report.entries)
+    folder = shared_folder([entry.name for entry in report.entries])
     blocks: list[Block] = []
     if basis.latest_revision != basis.revision:
         text = f"This report shows revision {basis.revision}. The audit has a later one, {basis.latest_revision}."
@@ -221,8 +220,3 @@ def _name(entry: Entry, folder: str, *, whole: bool = False) -> Cell:
 
 def _relative(entry: Entry, folder: str) -> str:
     return one_line(entry.name.removeprefix(folder) or entry.name)
-
-
-def _common_folder(entries: Sequence[Entry]) -> str:
-    start = commonprefix([entry.name for entry in entries])  # noqa: RUF071 (names are not always paths)
-    return start[: start.rfind("/") + 1]

@@ -13,7 +13,7 @@ from provenance.store.tables.documents import AuditRow, DocumentRow
 from provenance.store.tables.log import GenerationRow
 
 _FINDING, _DOCUMENT = SQLModel.metadata.tables["finding"], SQLModel.metadata.tables["document"]
-_WITH_DOCUMENT = select_columns(
+WITH_DOCUMENT = select_columns(
     _FINDING, _DOCUMENT.c.name, _DOCUMENT.c.sha256, _DOCUMENT.c.submitter, _DOCUMENT.c.submitted_at
 ).join(_DOCUMENT)
 
@@ -97,7 +97,7 @@ def finding_rows(
     session: Session, revision_id: int | None, *, document_id: int | None = None, with_spans: bool = False
 ) -> Iterator[Row[Any]]:
     """Findings with their document's name, hash, submitter and time, streamed in the documents' order."""
-    query = _WITH_DOCUMENT.where(_FINDING.c.revision_id == revision_id).order_by(_FINDING.c.document_id)
+    query = WITH_DOCUMENT.where(_FINDING.c.revision_id == revision_id).order_by(_FINDING.c.document_id)
     if document_id is not None:
         query = query.where(_FINDING.c.document_id == document_id)
     if with_spans:

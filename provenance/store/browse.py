@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Row, func, select
 from sqlmodel import Session, SQLModel
 
-from provenance.store.audits import _WITH_DOCUMENT
+from provenance.store.audits import WITH_DOCUMENT
 
 _FINDING, _DOCUMENT, _REVIEW = (SQLModel.metadata.tables[name] for name in ("finding", "document", "review"))
 
@@ -41,7 +41,7 @@ def name_range(session: Session, audit_id: int) -> tuple[str, str, bool]:
 
 
 def findings_of(session: Session, revision_id: int, document_ids: Sequence[int]) -> Sequence[Row[Any]]:
-    query = _WITH_DOCUMENT.where(_FINDING.c.revision_id == revision_id, _FINDING.c.document_id.in_(document_ids))
+    query = WITH_DOCUMENT.where(_FINDING.c.revision_id == revision_id, _FINDING.c.document_id.in_(document_ids))
     return session.connection().execute(query).all()
 
 

@@ -101,8 +101,8 @@ def documents_after(session: Session, audit_id: int, after_id: int, max_characte
     query = _whole_documents().where(_DOCUMENTS.c.audit_id == audit_id, _DOCUMENTS.c.id > after_id)
     batch: list[tuple[int, Document]] = []
     with session.connection().execute(query.order_by(_DOCUMENTS.c.id)) as rows:
-        for document_id, *fields in rows:
-            document = _document(*fields)
+        for row in rows:
+            document_id, document = row[0], _document(*row[1:])
             max_characters -= len(document.text)
             if batch and max_characters < 0:
                 break

@@ -42,11 +42,11 @@ class Held:
 def named(session: Session, name: str, audit_id: int | None, number: int | None) -> list[Named]:
     """What is called `name`, or failing that, the document with the id `number`."""
     in_audit = col(AuditRow.id) == audit_id if audit_id else true()
-    documents = select(AuditRow, DocumentRow, SourceRow).join(DocumentRow, AuditRow.id == _OF_AUDIT)
-    documents = documents.outerjoin(SourceRow, DocumentRow.source_id == _SOURCE).where(in_audit)
+    documents = select(AuditRow, DocumentRow, SourceRow).join(DocumentRow, col(AuditRow.id) == _OF_AUDIT)
+    documents = documents.outerjoin(SourceRow, col(DocumentRow.source_id) == _SOURCE).where(in_audit)
     rows = session.exec(documents.where(DocumentRow.name == name)).all()
     rows = rows or session.exec(documents.where((number or 0) == _DOCUMENT)).all()
-    found = [Named(d.audit_id, a.name, d.name, s and s.place, d.id, d.source_id) for a, d, s in rows]
+    found = [Named(d.audit_id, a.name, d.name, s.place if s else None, d.id, d.source_id) for a, d, s in rows]
     unread = select(AuditRow, SourceRow).join(SourceRow).where(in_audit, SourceRow.name == name)
     for audit, source in session.exec(unread.where(~_WAS_READ)):
         found.append(Named(source.audit_id, audit.name, name, source.place, None, source.id))
@@ -55,7 +55,7 @@ def named(session: Session, name: str, audit_id: int | None, number: int | None)
 
 def documents_of(audit_id: int | None, ids: Sequence[int]) -> ColumnElement[bool]:
     """A whole audit's documents, or else those with these ids."""
-    return audit_id == _OF_AUDIT if audit_id else _DOCUMENT.in_(ids)
+    return col(DocumentRow.audit_id) == audit_id if audit_id else _DOCUMENT.in_(ids)
 
 
 def count_reviews(session: Session, documents: ColumnElement[bool]) -> int:
@@ -97,7 +97,7 @@ def delete_audit(session: Session, audit_id: int) -> None:
 
 def delete_named(session: Session, found: Sequence[Named]) -> None:
     """A file's line goes with its last document, since its name may be a person's."""
-    own = _SOURCE.in_([each.source_id for each in found])
+    own: ColumnElement[bool] = _SOURCE.in_([each.source_id for each in found])
     # A file that was saved again with the same text has a second line, without a document of its own.
     for source in session.exec(select(SourceRow).where(own, col(SourceRow.sha256).is_not(None))).all():
         same = (

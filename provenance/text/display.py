@@ -1,6 +1,8 @@
 """Users' text made safe to show."""
 
 import re
+from collections.abc import Sequence
+from os.path import commonprefix
 
 # Control characters (escape codes among them), bidirectional overrides and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -18,3 +20,9 @@ def one_line(text: str, width: int | None = None) -> str:
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def shared_folder(names: Sequence[str]) -> str:
+    """What all these documents' names start with, up to and with a slash."""
+    shared = commonprefix(names)  # noqa: RUF071 (names are not always paths)
+    return shared[: shared.rfind("/") + 1]

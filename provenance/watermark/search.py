@@ -66,7 +66,7 @@ class Search:
 
     def best_window(self) -> Window:
         grid = self._grid
-        sums = np.zeros(
+        sums: NDArray[np.integer] = np.zeros(
             (len(self._blocks), self._blocks.shape[1] + 1), np.int32 if len(self._taken) < 1e6 else np.int64
         )
         self._blocks.cumsum(axis=1, out=sums[:, 1:])

@@ -161,6 +161,6 @@ def _revision_for(workspace: Workspace, audit_id: int, pins: dict[str, Any]) -> 
         if not revision or cause:
             revision = audits.add_revision(session, RevisionRow(audit_id=audit_id, number=0, cause=cause, **pins))
         known = log.coverage(session)
-        revision.examined_at, revision.log_mark, revision.log_entries = now(), known.highest_id, known.entries
+        revision.examined_at, revision.log_mark = now(), known.highest_id
         revision.log_from, revision.log_to = known.first, known.last
     return revision

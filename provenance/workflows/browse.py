@@ -3,17 +3,17 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from os.path import commonprefix
 
 import numpy as np
 from numpy.typing import NDArray
 
 from provenance.store import browse as store
 from provenance.store.documents import not_checked
+from provenance.text.display import shared_folder
 from provenance.verdicts import Verdict, is_finding
 from provenance.wording import is_alarm
 from provenance.workflows.findings import Audit, Finding, finding_from
@@ -48,12 +48,6 @@ def ranked(verdicts: Iterable[str], allowed_roles: Collection[str]) -> list[str]
     return sorted(
         set(verdicts), key=lambda v: (not is_alarm(v, allowed_roles), not is_finding(v), v != Verdict.NO_MARK, v)
     )
-
-
-def shared_folder(names: Sequence[str]) -> str:
-    """What all these paths start with, up to and with a slash."""
-    shared = commonprefix(names)  # noqa: RUF071 (cut back to a slash below)
-    return shared[: shared.rfind("/") + 1]
 
 
 def last_reviewer(workspace: Workspace) -> str | None:

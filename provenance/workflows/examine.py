@@ -87,11 +87,7 @@ def with_excused(
             start, end = max(found.start, stretch.start), min(found.end, stretch.end)
             if end - start >= _SHORTEST_SHOWN:
                 first, last = np.searchsorted(words.starts, (start, end)).tolist()
-                part = replace(found, start=start, end=end, excuse=stretch.excuse)
-                if isinstance(part, Passage):
-                    shown.append(replace(part, words=last - first))
-                else:
-                    shown.append(replace(part, added_words=min(part.added_words, last - first)))
+                shown.append(found.excused_part(start, end, last - first, stretch.excuse))
     return tuple(sorted(shown, key=lambda found: found.start))
 
 

@@ -43,7 +43,6 @@ class Revision:
     options: AuditOptions
     keys: tuple[str, ...]  # fingerprints
     versions: Mapping[str, str]
-    log_entries: int
     log_from: datetime | None
     log_to: datetime | None
 
@@ -200,7 +199,7 @@ def finding_row(
 
 def revision_from(row: RevisionRow) -> Revision:
     assert row.id is not None
-    options, log = OPTIONS.validate_python(row.options), (row.log_entries, row.log_from, row.log_to)
+    options, log = OPTIONS.validate_python(row.options), (row.log_from, row.log_to)
     return Revision(row.id, row.number, row.created_at, row.cause, options, tuple(row.keys), row.versions, *log)
 
 

@@ -25,7 +25,6 @@ class RevisionRow(SQLModel, table=True):
     examined_at: datetime = Field(default_factory=now)  # when documents were last added to it
     settled: int = 0  # the last document whose finding is final; later ones await the check for shared passages
     log_mark: int = 0  # the last generation that was in the log then
-    log_entries: int = 0
     log_from: datetime | None = None
     log_to: datetime | None = None
 

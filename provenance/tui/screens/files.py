@@ -7,14 +7,12 @@ from textual.binding import Binding, BindingType
 from textual.widget import Widget
 from textual.widgets import Static
 
-from provenance.store.documents import Entry
-from provenance.text.display import counted
+from provenance.text.display import counted, shared_folder
 from provenance.tui import look
 from provenance.tui.widgets.choice import Tabs
 from provenance.tui.widgets.dialog import Dialog
 from provenance.tui.widgets.table import Column, Table
-from provenance.workflows.browse import shared_folder
-from provenance.workflows.ingest import Reconciliation
+from provenance.workflows.ingest import Entry, Reconciliation
 
 
 class FilesDialog(Dialog[None]):

@@ -127,29 +127,21 @@ class EvidencePanels(Horizontal):
 
     def show(self, finding: Finding, revision: Revision) -> None:
         logged = wording.log_sentences(finding.evidence)
-        searched = revision.options.use_log and revision.log_entries
+        searched = revision.options.use_log and revision.log_to
         texts = {
             "#marked": look.joined(wording.watermark_sentences(finding.evidence, finding.alpha), "\n\n"),
             "#logged": look.joined(
                 [
-                    *(logged or ["No logged reply matches." if searched else ""]),
+                    *(logged or [wording.NO_LOG_MATCH if searched else ""]),
                     look.press("d", "shows what the model changed.") if logged else None,
                     look.text(revision.log_sentence, look.MUTED),
                 ],
                 "\n\n",
             ),
-            "#hinted": look.text(_hint_sentence(finding.hint)),
+            "#hinted": look.text(wording.hint_sentence(finding.hint)),
         }
         for selector, content in texts.items():
             self.query_one(selector, Static).update(content)
         self.query_one(Bars).show(finding.hint)
         for panel in self.query(Panel):
             panel.scroll_home(animate=False)
-
-
-def _hint_sentence(hint: StyleHint | None) -> str:
-    if not hint:
-        return "No classifier was run."
-    if hint.label is None:
-        return f"No opinion: {hint.abstained or 'it abstained'}."
-    return f"Resembles: {SHORT_NAMES[hint.label]}."

@@ -1,0 +1,72 @@
+"""Keeps what this version stores in tests/release/<version>/, so that the tests make later versions open it.
+
+Run it once for each release, as `python -m scripts.keep_release`. Every text in it is model-written, and its keys and
+passphrase protect nothing.
+"""
+
+import gzip
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from provenance import __version__
+from provenance.workflows.demo_texts import ALLOTMENT, NIGHT_BUS, ROUGH_DRAFT
+from provenance.workflows.findings import findings, open_audit
+from provenance.workflows.review import Decision, add_review
+from provenance.workflows.workspace import Workspace
+from tests.tiny import save_tiny_model
+
+PASSPHRASE = "release fixture"
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def run(*arguments: object) -> list[dict]:
+    done = subprocess.run(
+        [sys.executable, "-m", "provenance", *map(str, arguments)], stdout=subprocess.PIPE, check=True
+    )
+    return [json.loads(line) for line in done.stdout.splitlines()] if "--json" in arguments else []
+
+
+def reply(prompt: str, role: str, model: str = MODEL) -> str:
+    return run("generate", prompt, "--role", role, "--model", model, "--max-new-tokens", 200, "--json")[0]["text"]
+
+
+def main() -> None:
+    kept = Path(__file__).parents[1].resolve() / "tests/release" / __version__
+    kept.mkdir()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        os.environ.update(PROVENANCE_HOME="home", PROVENANCE_PASSPHRASE=PASSPHRASE)
+        draft = reply("Write an essay about why cities should plant more trees.", "creative")
+        texts = {
+            "layered": f"{ALLOTMENT}\n{draft}",
+            "lineage": reply(f"Make this more formal:\n\n{draft}", "assistive"),
+            "edit": reply(f"Rewrite my paragraph in formal English:\n\n{ROUGH_DRAFT}", "assistive"),
+            "unmarked": NIGHT_BUS,
+        }
+        save_tiny_model("tiny")  # a real tokenizer would make the fixed key two megabytes
+        run("keys", "new", "--scheme", "fixed", "--model", "tiny")
+        texts["fixed"] = reply("Write.", "assistive", "tiny")
+        rows = "".join(json.dumps({"id": name, "text": text}) + "\n" for name, text in texts.items())
+        for folder in Path(), kept:
+            (folder / "texts.jsonl").write_text(rows)
+        lines = run("audit", "texts.jsonl", "--name", "kept", "--json")
+        workspace = Workspace.open()
+        audit = open_audit(workspace, "kept")
+        first, *_ = findings(workspace, audit.finished_revision())
+        add_review(workspace, audit, first.document_id, Decision.ASK_AUTHOR, "A long passage.", "A. Reviewer")
+        run("keys", "export", kept / "keys.export")
+        run("log", "export", kept / "log.export")
+        for kind in "json", "html":
+            run("export", "kept", "--out", kept / f"report.{kind}")
+        expected = {"signer": run("signer", "--json")[0], "findings": lines, "log": run("log", "list", "--json")}
+        (kept / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
+        workspace.database.close()  # the last connection to close folds the write-ahead log into the file
+        (kept / "provenance.db.gz").write_bytes(gzip.compress(workspace.database.path.read_bytes()))
+
+
+if __name__ == "__main__":
+    main()

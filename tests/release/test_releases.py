@@ -1,0 +1,63 @@
+"""What users stored with each release still opens. The folders beside this file are never edited."""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+
+from provenance.workflows.findings import open_audit
+from provenance.workflows.review import Decision, reviews
+
+
+@pytest.fixture(params=sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda folder: folder.name)
+def kept(request, monkeypatch):
+    monkeypatch.setenv("PROVENANCE_PASSPHRASE", "release fixture")
+    return request.param
+
+
+@pytest.fixture
+def expected(kept):
+    return json.loads((kept / "expected.json").read_text())
+
+
+def essence(findings):
+    return {
+        row["id"]: (
+            row["verdict"],
+            {passage["role"] for passage in row["watermark"]["passages"]},
+            {match["generation_id"] for match in row["log"]},
+        )
+        for row in findings
+    }
+
+
+def replies(rows):
+    return [(row["generation_id"], row["role"], row["request"], row["reply"]) for row in rows]
+
+
+def test_the_database_opens_whole(cli, workspace, home, kept, expected, tmp_path):
+    home.mkdir()
+    (home / "provenance.db").write_bytes(gzip.decompress((kept / "provenance.db.gz").read_bytes()))
+    assert replies(cli("log", "list", "--json").rows) == replies(expected["log"])
+    ((review,),) = reviews(workspace, open_audit(workspace, "kept")).values()
+    assert review.decision is Decision.ASK_AUTHOR
+    assert cli("export", "kept", "--out", tmp_path / "again.json").returncode == 0
+    assert essence(json.loads((tmp_path / "again.json").read_text())["documents"]) == essence(expected["findings"])
+    # Its keys and its log's index still find the same.
+    assert essence(cli("audit", kept / "texts.jsonl", "--json").rows) == essence(expected["findings"])
+
+
+def test_the_exports_find_the_marked_texts(cli, kept, expected):
+    cli("keys", "import", kept / "keys.export")
+    marks = {row["id"]: row["verdict"] for row in cli("audit", kept / "texts.jsonl", "--json").rows}
+    assert (marks["layered"], marks["fixed"], marks["unmarked"]) == ("creative", "assistive", "no_mark")
+    cli("log", "import", kept / "log.export")
+    assert essence(cli("audit", kept / "texts.jsonl", "--json").rows) == essence(expected["findings"])
+
+
+@pytest.mark.parametrize("report", ["report.json", "report.html"])
+def test_the_signed_reports_verify_and_reproduce(cli, kept, expected, report):
+    cli("keys", "import", kept / "keys.export")
+    result = cli("verify", kept / report, "--signer", expected["signer"]["signer"], "--documents", kept / "texts.jsonl")
+    assert result.returncode == 0, result.stdout + result.stderr
