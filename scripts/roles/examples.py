@@ -5,27 +5,32 @@ text of that kind attached. Other lines place their own: {text} from the corpus,
 sentences), {order} (a request for writing, here only to be edited), one of the files in material/ such as {mail}, or
 «words written in place». A file of wording/, such as {topic}, fills in part of the instruction itself, and {fewer} and
 {more} are word counts relative to the attached text.
+
+natural/ has whole requests, a file for each writer. "supplied" gives the offsets of the text that a request hands over.
 """
 
+import json
 import random
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.common import rows
-from provenance.roles.classifier import Intent
-from provenance.roles.clauses import normalise
-from provenance.roles.features import Place
+from provenance.roles.network import Intent, Place
+from provenance.roles.tokens import normalise
+
+Parts = list[tuple[str, bool]]  # pieces of a message, and whether each addresses the assistant
 
 HERE = Path(__file__).parent
 _SLOT = re.compile(r"(\{(?:text|gist|line|mail|notes|idea|order)\}|«.*?»)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 # I is the instruction, C the instruction ending in a colon, and T the text.
 _LAYOUTS = {
-    "I\n\nT": 12, "C\n\nT": 10, "C T": 12, "C\nT": 4, "I\nT": 4, "I T": 6, 'C "T"': 5, 'I "T"': 3, 'I\n\n"T"': 3,
+    "I\n\nT": 12, "C\n\nT": 10, "C T": 12, "C\nT": 4, "I\nT": 4, "I T": 8, 'C "T"': 5, 'I "T"': 3, 'I\n\n"T"': 3,
     "C 'T'": 1, "I\n```\nT\n```": 2, 'C\n"""\nT\n"""': 1, "I\n---\nT": 1, "I - T": 2, "C\n> T": 1,
-    "T\n\nI": 12, "T\nI": 3, "T I": 3, '"T" I': 3, '"T"\n\nI': 2, "T\n\n---\nI": 1, "```\nT\n```\nI": 1, "T - I": 1,
+    "T\n\nI": 12, "T\nI": 3, "T I": 12, '"T" I': 3, '"T"\n\nI': 2, "T\n\n---\nI": 1, "```\nT\n```\nI": 1, "T - I": 1,
     "B\n\nT\n\nI": 4, "B T\n\nI": 2, "I\n\nB\nT": 2, "I\n\nT\n\nE": 4,
 }  # fmt: skip
 _BEFORE = "Here's what I have:", "My text:", "Draft:", "This is it:", "So I've got this:", "See below.", "Here:"
@@ -42,11 +47,30 @@ class Instruction:
 
 
 @dataclass(frozen=True)
+class Request:
+    writer: str
+    creative: bool
+    before: str
+    supplied: str
+    after: str
+
+    @property
+    def prompt(self) -> str:
+        return self.before + self.supplied + self.after
+
+
+@dataclass(frozen=True)
 class Example:
-    instruction: Instruction
+    intents: tuple[Intent, ...]  # any of them is right
     text: str  # normalised
-    addressed: tuple[bool, ...]  # for each character
+    addressed: str  # for each character, 1 in an instruction and 0 in a supplied text
     place: Place
+
+    @staticmethod
+    def of(intents: tuple[Intent, ...], parts: Parts, place: Place) -> "Example":
+        parts = [(normalise(text), addressed) for text, addressed in parts]
+        marks = "".join(f"{addressed:d}" * len(text) for text, addressed in parts)
+        return Example(intents, "".join(text for text, _ in parts), marks, place)
 
 
 def instructions() -> list[Instruction]:
@@ -61,6 +85,15 @@ def instructions() -> list[Instruction]:
     return found
 
 
+def natural_requests() -> list[Request]:
+    found = []
+    for path in sorted((HERE / "natural").glob("*.jsonl")):
+        for row in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
+            prompt, (start, end) = row["prompt"], row.get("supplied", (0, 0))
+            found.append(Request(path.stem, row["role"] == "creative", prompt[:start], prompt[start:end], prompt[end:]))
+    return found
+
+
 def passages(corpus: Path) -> list[list[str]]:
     """Texts by domain, so that rare domains are drawn as often as common ones."""
     domains = defaultdict(list)
@@ -70,15 +103,37 @@ def passages(corpus: Path) -> list[list[str]]:
 
 
 class Composer:
-    def __init__(self, domains: list[list[str]], seed: int) -> None:
+    def __init__(self, domains: list[list[str]], natural: Sequence[Request], seed: int) -> None:
         self.domains, self.random = domains, random.Random(seed)
         self.material = {path.stem: _lines(path) for path in (HERE / "material").glob("*.txt")}
         self.wording = {path.stem: _lines(path) for path in (HERE / "wording").glob("*.txt")}
+        for request in natural:
+            if not request.creative and len(request.supplied) > 30:
+                self.material["line" if len(request.supplied) < 160 else "mail"].append(request.supplied)
+        self.orders = [request.prompt for request in natural if request.creative and len(request.prompt) < 90]
 
     def example(self, instruction: Instruction) -> Example:
-        parts = [(normalise(text), addressed) for text, addressed in self._parts(instruction)]
-        marks = tuple(addressed for text, addressed in parts for _ in text)
-        return Example(instruction, "".join(text for text, _ in parts), marks, self._place(instruction))
+        return Example.of((instruction.intent,), self._parts(instruction), self._place(instruction))
+
+    def variation(self, request: Request) -> Example:
+        """The request as it was written, or with another text, a longer text or another layout."""
+        chance, choice = self.random.random, self.random.choice
+        before, text, after = request.before, request.supplied, request.after
+        # Beside a long text, "make it 500 words" would no longer ask for more.
+        sized = request.creative and re.search(r"\d|page|paragraph|minute|\b(in)?to\b|\bas\b", before + after)
+        if text and chance() < 0.65:
+            other = self._supply(choice(["line"] if sized else ["line", "line", "mail", "text", "text"]))
+            text = f"{text} {other}" if sized or chance() < 0.2 else other
+        parts = [(self._mistype(before) if before else "", True), (text, False), (self._mistype(after), True)]
+        if not text and chance() < 0.3:
+            parts = [(self._mistype(self._surround(request.prompt)), True)]
+        elif text and chance() < 0.5:
+            worded = [part.strip(" \n\"'`:->") for part in (before, after) if re.search(r"\w", part)]
+            if len(worded) == 1:
+                parts = self._lay_out(self._mistype(worded[0]), text)
+        writing = (Intent.COMPOSE, Intent.EXTEND) if text else (Intent.COMPOSE,)
+        place = self.random.choices(list(Place), (1, 15, 4))[0]
+        return Example.of(writing if request.creative else (Intent.EDIT,), parts, place)
 
     def _place(self, instruction: Instruction) -> Place:
         if "system prompts" in instruction.family:
@@ -89,14 +144,11 @@ class Composer:
             odds = (3, 5, 2) if "announced" in instruction.family else (1, 15, 4)
         return self.random.choices(list(Place), odds)[0]
 
-    def _parts(self, instruction: Instruction) -> list[tuple[str, bool]]:
+    def _parts(self, instruction: Instruction) -> Parts:
         chance, choice = self.random.random, self.random.choice
         wording = self._fill(instruction.wording)
         if instruction.intent < Intent.PASTE and not _SLOT.search(wording):
-            if chance() < 0.15:
-                wording = f"{choice(self.wording['background'])} {wording}"
-            while chance() < 0.18:
-                wording += f"{'' if wording[-1] in '.?!' else '.'} {choice(self.wording['condition'])}"
+            wording = self._surround(wording)
         if instruction.intent != Intent.PASTE:
             if chance() < 0.12:
                 wording = choice(_GREETINGS) + wording
@@ -111,7 +163,7 @@ class Composer:
             ]
         kind = instruction.attach
         sized = re.search(r"\d\d|\{fewer", wording)
-        if kind == "text" and not sized and chance() < 0.5:
+        if kind == "text" and not sized and chance() < 0.6:
             kind = choice(["mail", "line", "line", "line"])
             if instruction.intent == Intent.EDIT and chance() < 0.06:
                 kind = "order"
@@ -122,7 +174,19 @@ class Composer:
             text = self._supply(kind)  # nobody asks to cut two sentences down to 150 words
         size = len(text.split())
         wording = wording.replace("{fewer}", str(round(size * self.random.uniform(0.2, 0.95))))
-        wording = self._mistype(wording.replace("{more}", f"{round(size * self.random.uniform(2.5, 9)) + 150:,}"))
+        wording = wording.replace("{more}", f"{round(size * self.random.uniform(2.5, 9)) + 150:,}")
+        return self._lay_out(self._mistype(wording), text)
+
+    def _surround(self, wording: str) -> str:
+        chance, choice = self.random.random, self.random.choice
+        if chance() < 0.15:
+            wording = f"{choice(self.wording['background'])} {wording}"
+        while chance() < 0.18:
+            wording += f"{'' if wording[-1] in '.?!' else '.'} {choice(self.wording['condition'])}"
+        return wording
+
+    def _lay_out(self, wording: str, text: str) -> Parts:
+        choice = self.random.choice
         pieces = {"I": wording, "C": wording.rstrip(".?") + ":", "B": choice(_BEFORE), "E": choice(_ENDINGS)}
         (layout,) = self.random.choices(list(_LAYOUTS), list(_LAYOUTS.values()))
         return [(text, False) if sign == "T" else (pieces.get(sign, sign), True) for sign in layout]
@@ -144,17 +208,22 @@ class Composer:
         choice = self.random.choice
         if kind.startswith("«"):
             return kind[1:-1]
+        if kind == "opening":
+            words = self._supply("line").split()
+            return " ".join(words[: max(4, len(words) * 2 // 3)])
         if kind == "order":
+            if self.orders and self.random.random() < 0.4:
+                return choice(self.orders)
             return self._mistype(
                 self._fill(choice(["Write a {genre} {purpose}.", "Explain {topic}.", "Describe {topic}."]))
             )
-        if kind in self.material and (kind != "line" or self.random.random() < 0.6):
+        if kind in self.material and (kind != "line" or self.random.random() < 0.75):
             return choice(self.material[kind])
         sentences = []
         while not sentences:
-            pieces = _SENTENCE_END.split(choice(choice(self.domains))[:2400])
+            pieces = _SENTENCE_END.split(choice(choice(self.domains))[:4000])
             sentences = [piece for piece in pieces if kind != "line" or (piece[-1:] == "." and piece.count(" ") > 5)]
-        count = {"line": 1, "gist": choice([1, 2, 3, 4])}.get(kind) or choice([2, 2, 3, 3, 4, 5, 7, 12])
+        count = {"line": 1, "gist": choice([1, 2, 3, 4])}.get(kind) or choice([1, 1, 2, 2, 2, 2, 3, 4, 6, 30])
         first = self.random.randrange(max(1, len(sentences) - count)) if self.random.random() < 0.5 else 0
         text = choice([" ", " ", "\n"] if kind == "gist" else [" "]).join(sentences[first : first + count])
         return re.sub(r"[.,!?]", "", text[:400].lower()) if self.random.random() < 0.04 else text
@@ -165,7 +234,7 @@ class Composer:
         case = self.random.random()
         wording = wording.lower() if case < 0.3 else wording[:1].upper() + wording[1:] if case < 0.55 else wording
         words = list(re.finditer(r"(?<!\{)\b[A-Za-z]{4,}", wording))
-        if words and self.random.random() < 0.12:
+        if words and self.random.random() < 0.15:
             word = self.random.choice(words)
             at = self.random.randrange(word.start() + 1, word.end() - 1)
             a, b = wording[at : at + 2]
