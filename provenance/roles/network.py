@@ -107,7 +107,7 @@ def _attend(projected: Floats) -> Floats:
 
 
 def _gelu(x: Floats) -> Floats:
-    return x * (0.5 + 0.5 * np.tanh(x * (0.7978846 + 0.0356774 * x * x)))
+    return np.asarray(x * (0.5 + 0.5 * np.tanh(x * (0.7978846 + 0.0356774 * x * x))), np.float32)
 
 
 def _softmax(scores: Floats) -> Floats:
