@@ -28,10 +28,10 @@ def bias_and_coverage(study: Study) -> Iterator[Measurement]:
 
 def role_count(study: Study) -> Iterator[Measurement]:
     """As in the paper, these roles have no meaning and are not inferred: each marks replies to the drafting prompts."""
-    plan, usual = study.plan, study.settings.watermark
+    plan = study.plan
     roles = tuple(f"role{number}" for number in range(1, plan.most_roles + 1))
     asked = [(sample, label) for label in range(1, len(roles) + 1) for sample in study.first(plan.ablation_samples)]
-    for key in study.writer.fixed_key(roles, usual.coverage, usual.bias), study.writer.layered_key(roles):
+    for key in *study.fixed_keys(roles), study.writer.layered_key(roles):
         orders = [Order(sample.prompts[-1], study.sampling, key, roles[label - 1]) for sample, label in asked]
         written = study.writer.write(f"Writing in {len(roles)} {key.scheme} roles", orders)
         texts = study.humans(plan.ablation_samples) + [

@@ -23,6 +23,7 @@ ZERO_SHOT = "entropy", "log-likelihood", "log-rank", "curvature"
 DETECTOR = "detector"
 _HUMAN_LABELS = "real", "human"
 _DETECTOR_TOKENS = 512
+_POSITIONS = 16  # scored at a time, since each takes several copies of the whole vocabulary
 _FLOOR = 1e-12
 
 
@@ -42,14 +43,20 @@ def likelihood(model: LanguageModel, text: str) -> Likelihood:
     encoded = opening + model.tokenizer.encode(text or "\n", add_special_tokens=False)
     tokens = torch.tensor(encoded[: model.context_length], device=model.device)
     logits = model.model(tokens[None, :-1], use_cache=False).logits[0, len(opening) - 1 :]
+    pieces = zip(logits.split(_POSITIONS), tokens[len(opening) :].split(_POSITIONS), strict=True)
+    expected, chosen, log_ranks, variances = torch.cat([_by_position(*piece) for piece in pieces], dim=1)
+    curvature = (chosen - expected).sum() / variances.sum().clamp(min=_FLOOR).sqrt()
+    return Likelihood(float(expected.mean()), float(chosen.mean()), -float(log_ranks.mean()), float(curvature))
+
+
+def _by_position(logits: torch.Tensor, tokens: torch.Tensor) -> torch.Tensor:
+    """Rows: the expected log-probability, that of the token written, its log-rank, and the variance."""
     logs = logits.float().log_softmax(dim=1)
-    chosen = logs.gather(1, tokens[len(opening) :, None])
+    chosen = logs.gather(1, tokens[:, None])
     weighted = logs.exp().mul_(logs)
     expected = weighted.sum(dim=1)
-    variance = weighted.mul_(logs).sum() - expected.square().sum()
-    ranks = (logs > chosen).sum(dim=1, dtype=torch.int32) + 1
-    curvature = (chosen.sum() - expected.sum()) / variance.clamp(min=_FLOOR).sqrt()
-    return Likelihood(float(expected.mean()), float(chosen.mean()), -float(ranks.log().mean()), float(curvature))
+    variances = weighted.mul_(logs).sum(dim=1) - expected.square()
+    return torch.stack([expected, chosen[:, 0], logs.gt_(chosen).sum(dim=1).log1p(), variances])
 
 
 def likelihoods(writer: Writer, cache: Cache, texts: Sequence[str]) -> list[Likelihood]:

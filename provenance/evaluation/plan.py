@@ -7,6 +7,7 @@ from enum import StrEnum
 class Part(StrEnum):
     """What may be left out."""
 
+    FIXED = "fixed"  # the paper's scheme, with its ablations
     BASELINES = "baselines"
     QUALITY = "quality"
     SYNONYMS = "synonyms"

@@ -31,7 +31,7 @@ def perplexity(study: Study) -> Iterator[Measurement]:
     yield measured(PERPLEXITY, UNMARKED, geometric_mean(log_perplexities(study, study.humans(count))), CLASSES[0])
     unmarked = study.replies("Writing unmarked replies", None, count)
     plain, truth = log_perplexities(study, unmarked), truth_of(unmarked)
-    for key in None, study.fixed, study.layered:
+    for key in None, *study.keys:
         name = key.scheme if key else UNMARKED
         logs = log_perplexities(study, study.replies(f"Writing {name} replies", key, count))
         for label in ASSISTIVE, CREATIVE:
@@ -46,7 +46,7 @@ def likeness(study: Study) -> Iterator[Measurement]:
     """Over pairs of replies to one drafting prompt, each cut short. The intervals are over prompts."""
     sampling = replace(study.sampling, max_new_tokens=min(_TOKENS, study.sampling.max_new_tokens))
     prompts, repeats = [sample.prompts[-1] for sample in study.first()[:_PROMPTS]], study.plan.repeats
-    for key in None, study.fixed, study.layered:
+    for key in None, *study.keys:
         name = key.scheme if key else UNMARKED
         orders = [Order(p, sampling, key, study.infer_role(p)) for p in prompts for _ in range(repeats)]
         replies = study.writer.write(f"Repeating prompts, {name}", orders)

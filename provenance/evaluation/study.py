@@ -9,7 +9,7 @@ import numpy as np
 
 from provenance.evaluation.cache import Cache
 from provenance.evaluation.marks import LITERAL, Method, methods_of
-from provenance.evaluation.plan import Plan
+from provenance.evaluation.plan import Part, Plan
 from provenance.evaluation.samples import ASSISTIVE, CLASSES, CREATIVE, HUMAN, MIXED, Sample, Text
 from provenance.evaluation.thresholds import Labels
 from provenance.evaluation.writer import Order, Writer
@@ -46,17 +46,22 @@ class Study:
         return self.writer.layered_key(ROLES)
 
     @cached_property
-    def fixed(self) -> Key:
-        return self.writer.fixed_key(ROLES, self.settings.watermark.coverage, self.settings.watermark.bias)
+    def keys(self) -> list[Key]:
+        return [*self.fixed_keys(ROLES), self.layered]
+
+    def fixed_keys(self, roles: tuple[str, ...]) -> list[Key]:
+        """One as in the settings, or none if the plan leaves the scheme out."""
+        usual = self.settings.watermark
+        return [] if Part.FIXED in self.plan.skip else [self.writer.fixed_key(roles, usual.coverage, usual.bias)]
 
     @cached_property
     def methods(self) -> list[Method]:
-        return methods_of(self.fixed) + methods_of(self.layered)
+        return [method for key in self.keys for method in methods_of(key)]
 
     @cached_property
     def marked(self) -> dict[Key, list[Text]]:
         """The replies of the main experiment."""
-        return {key: self.replies(f"Writing {key.scheme} replies", key) for key in (self.layered, self.fixed)}
+        return {key: self.replies(f"Writing {key.scheme} replies", key) for key in self.keys}
 
     def first(self, count: int | None = None) -> list[Sample]:
         """The main experiment's samples, or the first `count` of them in each domain."""

@@ -30,6 +30,7 @@ from provenance.store.tables.log import GenerationRow
 from provenance.text.synonyms import swap_synonyms
 from provenance.text.words import split_words
 from provenance.watermark.decoding import decode
+from provenance.watermark.fixed import exact_coverage
 from provenance.watermark.keys import Key
 from provenance.workflows.classifiers import list_classifiers, load_classifier
 from provenance.workflows.examine import Examiner
@@ -93,7 +94,8 @@ def _experiments(
         disguise = robustness.paraphrasing(paraphraser, texts)
         yield from robustness.robustness(study, audit, Experiment.PARAPHRASE, disguise, plan.paraphrase_samples)
     if Part.ABLATIONS not in plan.skip:
-        yield from ablations.bias_and_coverage(study)
+        if Part.FIXED not in plan.skip:
+            yield from ablations.bias_and_coverage(study)
         yield from ablations.role_count(study)
 
 
@@ -152,7 +154,7 @@ def _setup(study: Study) -> Setup:
         device=str(model.device),
         sampling=study.sampling,
         bias=settings.watermark.bias,
-        coverage=study.fixed.parameters["coverage"],
+        coverage=float(exact_coverage(settings.watermark.coverage)),
         alpha=settings.audit.alpha,
         domains=dict(Counter(sample.domain for sample in study.first())),
         plan=study.plan,

@@ -106,7 +106,8 @@ def test_one_unnamed_domain_and_other_configured_roles(evaluate, tmp_path):
     path.write_text("Concept,Content\n" + "".join(f"topic,{plain_text(n, n)}\n" for n in (100, 101, 102, 20)))
     config = tmp_path / "roles.toml"
     config.write_text("".join(f'[[roles]]\nname = "{name}"\ndefinition = "{name}"\n' for name in ("a", "b", "c")))
-    result = evaluate(path, *MAIN_ONLY, "--json", "--config", config)
+    result = evaluate(path, *MAIN_ONLY, "--skip", "fixed", "--json", "--config", config)
+    assert {row["method"] for row in result.rows if row["experiment"] == "ternary"} == {"layered", "layered + log"}
     assert "Left out 1 row" in result.stderr
     assert {row["threshold"] for row in result.rows if row["experiment"] == "ternary"} == {"10-fold", "alpha"}
     assert value(result.rows, "ternary", "accuracy", "layered", threshold="alpha") == 1
