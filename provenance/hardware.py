@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from provenance.errors import ProvenanceError
@@ -41,6 +42,7 @@ def choose_dtype(device: "torch.device", name: str = "auto") -> "torch.dtype":
 @contextmanager
 def loading(name: str) -> Iterator[None]:
     """Around `from_pretrained` calls: turns their many failures into one sentence."""
+    from huggingface_hub import constants
     from huggingface_hub.utils import enable_progress_bars
     from huggingface_hub.utils import logging as hub_logging
     from transformers.utils import logging
@@ -51,6 +53,9 @@ def loading(name: str) -> Iterator[None]:
     logging.disable_progress_bar()
     if sys.stderr.isatty():
         enable_progress_bars()
+    # Without a network, the hub's client retries each file for a long time before it turns to its cache.
+    offline = constants.HF_HUB_OFFLINE
+    constants.HF_HUB_OFFLINE = offline or not (Path(name).is_dir() or _hub_answers())
     try:
         yield
     except OSError as error:
@@ -61,3 +66,15 @@ def loading(name: str) -> Iterator[None]:
         raise ProvenanceError(
             f'Cannot use the model "{name}" ({one_line(str(error), 160)}); choose another.'
         ) from error
+    finally:
+        constants.HF_HUB_OFFLINE = offline
+
+
+def _hub_answers() -> bool:
+    from huggingface_hub import constants, get_session
+
+    try:
+        get_session().head(constants.ENDPOINT, timeout=5)
+    except Exception:  # noqa: BLE001 (the HTTP library, and so its errors, differ between the client's versions)
+        return False
+    return True

@@ -39,6 +39,8 @@ class LanguageModel:
         tokenizer = load_tokenizer(settings.model)
         with loading(settings.model):
             model = AutoModelForCausalLM.from_pretrained(settings.model, dtype=choose_dtype(device, settings.dtype))
+            if any(kind.endswith("ForMaskedLM") for kind in model.config.architectures or ()):
+                raise ProvenanceError(f"{settings.model} is an encoder and cannot write; choose a causal model.")
             return cls(settings.model, model.to(device), tokenizer)
 
     @cached_property

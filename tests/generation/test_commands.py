@@ -41,7 +41,7 @@ def test_a_batch_keeps_ids_and_order_and_a_seed_repeats_it(generate, key, tmp_pa
         (["  "], "prompt is empty"),
         ([plain_text(1100)], "longer than the 1,024 tokens"),
         (["Write", "--role", "poet"], "no role"),
-        (["Write", "--model", "/no/such/model"], "Cannot load the model"),
+        (["Write", "--model", Path(__file__).parent], "Cannot use the model"),
         (["Write", "--temperature", "0"], "generation.temperature"),
     ],
     ids=["empty", "long", "role", "model", "temperature"],
@@ -86,3 +86,10 @@ def test_the_demo_tells_its_story_outside_the_real_data_folder(cli, tiny_model, 
     assert "creative" in result.stdout and "--open demo" in result.stderr
     assert Path(next(tmp_path.glob("provenance-demo-*")), "report.pdf").read_bytes().startswith(b"%PDF")
     assert not home.exists()
+
+
+def test_without_a_network_a_missing_model_is_refused_without_retries(cli, monkeypatch):
+    monkeypatch.setattr("provenance.hardware._hub_answers", lambda: False)
+    monkeypatch.setattr("socket.socket.connect", lambda *_: pytest.fail("it went to the network"))
+    monkeypatch.setattr("socket.getaddrinfo", lambda *_: pytest.fail("it went to the network"))
+    assert "check its name and the network" in cli("generate", "Write", "--model", "nobody/nothing").stderr
