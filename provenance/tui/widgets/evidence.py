@@ -142,6 +142,7 @@ class EvidencePanels(Horizontal):
         }
         for selector, content in texts.items():
             self.query_one(selector, Static).update(content)
-        self.query_one(Bars).show(finding.hint)
+        # Bars beside "no opinion" would be read as an opinion, and the tallest is often an AI class.
+        self.query_one(Bars).show(finding.hint if finding.hint and finding.hint.label is not None else None)
         for panel in self.query(Panel):
             panel.scroll_home(animate=False)
