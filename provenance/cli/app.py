@@ -1,5 +1,7 @@
 """The `provenance` command."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Annotated
@@ -57,6 +59,9 @@ def start(
 
 
 def main() -> None:
+    # Imports make many objects and no garbage; at the default threshold, collecting takes much of a short audit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)  # nor is there any need to collect on the way out
     try:
         app()
     except ProvenanceError as error:
