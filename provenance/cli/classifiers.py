@@ -45,16 +45,16 @@ def train(
         list[str] | None, typer.Option(metavar="SOURCE", help="Train without this source_dataset and its groups.")
     ] = None,
     max_rows: MaxRows = None,
-    seed: Annotated[int | None, typer.Option(min=0, max=2**31)] = None,
+    seed: Annotated[int | None, typer.Option(min=0, max=2**31, help="For splits, samples and new weights.")] = None,
     encoder: Annotated[str | None, typer.Option(help="A Hugging Face name, or a folder.")] = None,
     validation: Annotated[float | None, typer.Option(min=0.001, max=0.5, help="Share of groups kept back.")] = None,
-    epochs: Annotated[int | None, typer.Option(min=1)] = None,
+    epochs: Annotated[int | None, typer.Option(min=1, help="Passes over the rows. The best one is kept.")] = None,
     batch_size: Annotated[int | None, typer.Option(min=1, help="Windows in a batch, for each process.")] = None,
     accumulation: Annotated[int | None, typer.Option(min=1, help="Batches for each step.")] = None,
     learning_rate: Annotated[float | None, typer.Option(min=0, help="For the encoder.")] = None,
     head_learning_rate: Annotated[float | None, typer.Option(min=0, help="For the layers above it.")] = None,
-    weight_decay: Annotated[float | None, typer.Option(min=0)] = None,
-    dropout: Annotated[float | None, typer.Option(min=0, max=0.9)] = None,
+    weight_decay: Annotated[float | None, typer.Option(min=0, help="AdamW's, for all but biases and norms.")] = None,
+    dropout: Annotated[float | None, typer.Option(min=0, max=0.9, help="In the layers above the encoder.")] = None,
     window: Annotated[int | None, typer.Option(min=16, help="Tokens read at a time.")] = None,
     freeze_layers: Annotated[int | None, typer.Option(min=0, help="Leave the lowest layers as they are.")] = None,
     class_weights: Annotated[bool | None, typer.Option(help="Weigh rare classes up.")] = None,
@@ -157,7 +157,7 @@ def list_classifiers(as_json: Json = False, config: Config = None) -> None:
 
 
 @registry.command()
-def remove(name: str, config: Config = None) -> None:
+def remove(name: Annotated[str, typer.Argument(help="As `classifiers list` shows it.")], config: Config = None) -> None:
     """Delete a trained classifier and its weights. Audits that used it keep their hints."""
     from provenance.workflows.classifiers import remove_classifier
 
