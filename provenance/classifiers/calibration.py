@@ -21,7 +21,7 @@ UNSURE = "the style is not clearly that of any class"
 
 FALSE_ALARMS = 0.0075  # under the 1% to be kept, as a margin for writing unlike any that was seen
 _LOWEST_THRESHOLD = 0.9
-_UNTESTED_THRESHOLD = 0.99  # the lowest without human text from sources that were left out
+_UNTESTED_THRESHOLD = 0.99  # the lowest unless sources of all kinds were left out in turn
 _COMMON_WORDS = 100
 _LANGUAGE_ROWS = 2000
 
@@ -62,19 +62,27 @@ class Trial:
 
     examples: Sequence[Example]
     logits: Sequence[Floats]  # for each row, of shape (windows, classes)
-    unseen: bool = False  # whether their whole kind of writing was kept out of training
 
 
-def calibrate(training: Sequence[Example], trial: Trial) -> Calibration:
-    temperature = _temperature(trial)
-    human = [
+def calibrate(training: Sequence[Example], familiar: Trial, strange: Trial | None = None) -> Calibration:
+    """From the trial on unseen kinds of writing, if any. One of human rows alone can only raise the threshold: it
+    gives no temperature, and the few kinds that have no AI counterpart may be the easy ones."""
+    whole = strange if strange and len({row.label == Label.HUMAN for row in strange.examples}) == 2 else familiar
+    temperature = _temperature(whole)
+    human = _suspicions(whole, temperature)
+    lowest = _LOWEST_THRESHOLD if whole is strange and len(human) * FALSE_ALARMS >= 1 else _UNTESTED_THRESHOLD
+    samples = human, _suspicions(strange, temperature) if strange and strange is not whole else []
+    threshold = max(np.quantile(sample or [0], 1 - FALSE_ALARMS, method="higher") for sample in samples)
+    return Calibration(temperature, max(float(threshold), lowest), *_languages(training))
+
+
+def _suspicions(trial: Trial, temperature: float) -> list[float]:
+    """The probability of AI involvement for each human row that is long enough to get a hint."""
+    return [
         1 - pool(logits, temperature)[Label.HUMAN]
         for example, logits in zip(trial.examples, trial.logits, strict=True)
         if example.label == Label.HUMAN and len(example.text.split()) >= MIN_WORDS
     ]
-    lowest = _LOWEST_THRESHOLD if trial.unseen and len(human) * FALSE_ALARMS >= 1 else _UNTESTED_THRESHOLD
-    threshold = np.quantile(human or [0], 1 - FALSE_ALARMS, method="higher")
-    return Calibration(temperature, max(float(threshold), lowest), *_languages(training))
 
 
 def _temperature(trial: Trial) -> float:

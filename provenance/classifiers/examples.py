@@ -3,7 +3,7 @@
 import hashlib
 import json
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass, replace
 from itertools import chain, zip_longest
@@ -18,6 +18,8 @@ K = TypeVar("K", bound=Hashable)
 
 _EXCERPT_CHARACTERS = 5000
 _EXCERPTS = 4
+_FEWEST_STRANGERS, _MOST_STRANGERS = 50, 1000  # rows
+_MOST_LOST = 0.25  # of any class's rows, to keeping strangers out of training
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,29 @@ def split_by_group(examples: Sequence[Example], share: float, seed: int) -> tupl
     for names in grouped(groups, lambda name: frozenset(example.label for example in groups[name])).values():
         held.update(rng.sample(names, min(len(names) - 1, max(1, round(share * len(names))))))
     return [e for e in examples if e.group not in held], [e for e in examples if e.group in held]
+
+
+def split_off_strangers(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[Example]]:
+    """Rows to train on, and human rows of kinds that they lack: whole sources, or domains of one, with no other class.
+
+    The smallest go first, which gives the most kinds of writing for the rows lost. There may be none to spare.
+    """
+    mixed = {example.source for example in examples if example.label != Label.HUMAN}
+    kinds = grouped(examples, lambda example: (example.source, example.domain if example.source in mixed else ""))
+    groups, sizes = grouped(examples, lambda example: example.group), Counter(example.label for example in examples)
+    held: set[str] = set()
+    lost: Counter[int] = Counter()
+    strangers: list[Example] = []
+    for kind, rows in sorted(kinds.items(), key=lambda item: len(item[1])):
+        if len(strangers) >= _MOST_STRANGERS or not any(kind) or any(row.label != Label.HUMAN for row in rows):
+            continue
+        added = {row.group for row in rows} - held
+        loss = lost + Counter(row.label for group in added for row in groups[group])
+        if all(count <= _MOST_LOST * sizes[label] for label, count in loss.items()):
+            held, lost, strangers = held | added, loss, strangers + rows
+    if len(strangers) < _FEWEST_STRANGERS:
+        return list(examples), []
+    return [e for e in examples if e.group not in held], sample_evenly(strangers, _MOST_STRANGERS, seed)
 
 
 def sample_evenly(examples: Sequence[Example], count: int | None, seed: int) -> list[Example]:

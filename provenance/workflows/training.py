@@ -11,7 +11,15 @@ from pathlib import Path
 
 from provenance.classifiers.batches import batches
 from provenance.classifiers.calibration import Calibration, Trial, calibrate
-from provenance.classifiers.examples import Example, class_count, data_hash, excerpts, sample_evenly, split_by_group
+from provenance.classifiers.examples import (
+    Example,
+    class_count,
+    data_hash,
+    excerpts,
+    sample_evenly,
+    split_by_group,
+    split_off_strangers,
+)
 from provenance.classifiers.labels import Label
 from provenance.classifiers.metrics import Metrics, measure
 from provenance.classifiers.recipes import ENCODERS, NGRAM_FIELDS, Architecture, Recipe
@@ -90,7 +98,12 @@ def fit(
     workspace: Workspace, name: str, examples: Sequence[Example], recipe: Recipe, folder: Path, on_progress: OnProgress
 ) -> ClassifierRecord | None:
     """Train into `folder`, without touching the registry."""
-    rows = sample_evenly(list(excerpts(examples)), recipe.max_rows, recipe.seed)
+    rows = list(excerpts(examples))
+    # A neural model is too costly to cross-fit, so it gives up some human writing for good.
+    rows, strangers = (
+        (rows, []) if recipe.architecture == Architecture.NGRAM else split_off_strangers(rows, recipe.seed)
+    )
+    rows = sample_evenly(rows, recipe.max_rows, recipe.seed)
     if recipe.architecture == Architecture.NGRAM:
         from provenance.classifiers.ngram.training import train_ngram
 
@@ -108,8 +121,9 @@ def fit(
         logits = run.run(validation, on_progress)
         if logits is None:
             return None
-        familiar, strange, settings = Trial(validation, logits), None, asdict(recipe)
-    calibration = calibrate(rows, strange or familiar)
+        familiar, settings = Trial(validation, logits), asdict(recipe)
+        strange = Trial(strangers, run.judge(strangers, on_progress)) if strangers else None
+    calibration = calibrate(rows, familiar, strange)
     metrics = asdict(_measured(familiar, calibration))
     metrics["unseen"] = asdict(_measured(strange, calibration)) if strange else None
     return ClassifierRecord(

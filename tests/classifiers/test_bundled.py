@@ -26,6 +26,12 @@ MODEL_WRITTEN = (
     "Ultimately, striking a balance between innovation and well-being is essential for cultivating a more inclusive "
     "and resilient society, paving the way for a brighter future."
 )
+MORE_MODEL_WRITTEN = (
+    "Moreover, sustainable practices serve as a cornerstone of modern urban planning, underscoring the importance of "
+    "long-term thinking. By leveraging renewable resources and promoting community engagement, cities can greatly "
+    "reduce their environmental impact. This multifaceted approach not only enhances quality of life but also fosters "
+    "a profound sense of shared responsibility, highlighting the transformative potential of collective action."
+)
 GERMAN = "Am Morgen war die Straße noch nass, und so blieb er in der Küche, wo das Radio an war. " * 5
 
 
@@ -85,7 +91,7 @@ def test_a_hint_does_not_depend_on_its_neighbours(bundled, texts):
 
 def test_it_reads_to_the_end_and_shows_where_the_style_changes(bundled):
     opening = (TWAIN + " ") * 12
-    text = opening + (MODEL_WRITTEN + " ") * 16
+    text = opening + f"{MODEL_WRITTEN} {MORE_MODEL_WRITTEN} " * 10
     (hint,) = bundled.hints([text])
     assert hint.label == Label.CONTINUED
     assert [(segment.start, segment.end, segment.label) for segment in hint.segments] == [

@@ -31,6 +31,13 @@ def test_train_use_and_remove(cli, jsonl, labelled, prose, workspace):
     assert "choose one of: default." in cli("classify", jsonl(labelled), "--classifier", "ngram").stderr
 
 
+def test_a_class_with_one_source_is_not_learnt_or_measured_without_it(cli, jsonl, labelled):
+    rows = [row for row in labelled if row["label"] != 3 or row["source_dataset"] == "s0"]
+    (record,) = cli("train", jsonl(rows), "--json").rows
+    assert [sum(counts) for counts in record["metrics"]["unseen"]["confusion"]] == [60, 0, 0, 0, 0, 0, 60]
+    assert record["metrics"]["confusion"][3][3] > 0
+
+
 def test_pan_rows_without_groups_give_six_classes_also_from_csv(cli, labelled, tmp_path, workspace):
     with (tmp_path / "rows.csv").open("w", newline="", encoding="utf-8-sig") as file:
         rows = [(row["text"], LABEL_TEXTS[min(row["label"], 2)]) for row in labelled[:60] if row["label"] != 3]

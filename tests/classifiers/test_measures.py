@@ -3,7 +3,14 @@ import pytest
 from sklearn import metrics as reference
 
 from provenance.classifiers.calibration import FALSE_ALARMS, Trial, calibrate
-from provenance.classifiers.examples import Example, excerpts, leave_out, sample_evenly, split_by_group
+from provenance.classifiers.examples import (
+    Example,
+    excerpts,
+    leave_out,
+    sample_evenly,
+    split_by_group,
+    split_off_strangers,
+)
 from provenance.classifiers.metrics import measure
 from provenance.classifiers.pooling import pool, softmax
 from provenance.classifiers.segments import machine_path, sentences
@@ -59,10 +66,33 @@ def test_calibration_cools_an_overconfident_model_and_bounds_false_alarms():
     honest = 3 * rng.normal(size=(3000, 6))
     labels = (honest + rng.gumbel(size=honest.shape)).argmax(axis=1)
     examples = [Example("word " * 60, int(label), str(place)) for place, label in enumerate(labels)]
-    calibration = calibrate(examples[:50], Trial(examples, 2 * honest[:, None], unseen=True))
+    calibration = calibrate(examples[:50], Trial([], []), Trial(examples, 2 * honest[:, None]))
     assert calibration.temperature == pytest.approx(2, abs=0.15)
     suspicion = 1 - softmax(2 * honest[labels == 0] / calibration.temperature)[:, 0]
     assert 0 < np.mean(suspicion >= calibration.threshold - 1e-9) <= FALSE_ALARMS + 1 / len(suspicion)
+
+
+@pytest.mark.parametrize(("odds", "threshold"), [(-5, 0.99), (4, softmax(np.array([0, 8.0]))[1])])
+def test_unseen_human_writing_can_only_raise_the_threshold(odds, threshold):
+    rows = [Example("word " * 60, place % 2, str(place)) for place in range(400)]
+    familiar = Trial(rows, [np.eye(2)[[row.label]] for row in rows])
+    calibration = calibrate(rows, familiar, Trial(rows[::2], [np.array([[0, odds]])] * 200))
+    assert calibration.temperature == calibrate(rows, familiar).temperature
+    assert calibration.threshold == pytest.approx(threshold, abs=1e-4)
+
+
+def test_strangers_are_whole_human_kinds_that_training_can_spare():
+    def kind(source, domain, label, count, group=None):
+        return [Example("", label, f"{group or source + domain}{n}", source, domain) for n in range(count)]
+
+    paired = kind("pairs", "news", 0, 300) + kind("pairs", "news", 1, 300)
+    letters, poems, large = kind("letters", "", 0, 40), kind("pairs", "poems", 0, 30), kind("large", "", 0, 400)
+    rewritten = kind("rewrites", "", 1, 5, "letters")
+    training, strangers = split_off_strangers(paired + letters + poems + large + rewritten, 0)
+    assert (training, set(strangers)) == (paired + large, {*letters, *poems})
+    # Too few; unnamed; and the originals of a whole class.
+    for extra in letters, kind("", "", 0, 60), letters + poems + kind("rewrites", "", 2, 40, "letters"):
+        assert split_off_strangers(paired + extra, 0) == (paired + extra, [])
 
 
 def test_related_rows_stay_on_one_side():

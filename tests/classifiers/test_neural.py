@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
+from provenance.classifiers import calibration
+from provenance.classifiers.examples import Example
 from provenance.classifiers.neural.model import NeuralModel
 from provenance.classifiers.neural.tokens import canonical
 from provenance.classifiers.recipes import Architecture, Recipe
@@ -76,6 +78,21 @@ def test_an_interrupted_run_resumes_to_the_same_weights(workspace, data, recipe)
     assert whole.metrics["macro_recall"] == 1
     assert parts.weights_sha256 == whole.weights_sha256
     assert sorted(path.name for path in (workspace.home / "classifiers").iterdir()) == ["parts", "whole"]
+
+
+def test_the_threshold_holds_on_a_human_source_kept_out_of_training(workspace, recipe, prose, monkeypatch):
+    writers = {"human": 0, "machine": 6}
+    usual = [Example(prose(who, 60, n), label, f"g{n}", "pairs") for who, label in writers.items() for n in range(150)]
+    formal = [Example(prose("machine", 100, n), 0, f"f{n}", "formal") for n in range(50)]
+    monkeypatch.setattr(calibration, "_UNTESTED_THRESHOLD", 0.6)  # a tiny model is never 99% sure
+    blind = train_classifier(workspace, "blind", usual, recipe)
+    warned = train_classifier(workspace, "warned", usual + formal, recipe)
+    assert warned.weights_sha256 == blind.weights_sha256
+    assert (blind.metrics["unseen"], warned.metrics["unseen"]["humans"]) == (None, 50)
+    texts = [row.text for row in formal]
+    accused = [sum(bool(h.label) for h in load_classifier(workspace, n).hints(texts)) for n in ("blind", "warned")]
+    assert accused[0] > 25
+    assert accused[1] <= 1
 
 
 def test_frozen_layers_keep_their_weights(workspace, data, recipe, encoders):

@@ -93,8 +93,12 @@ class Training:
         if not accelerator.is_main_process:
             return None
         if best is None:  # the best epoch came before the run was resumed
-            best = NeuralModel.load(self._folder, recipe, self._model.device).logits([row.text for row in validation])
+            best = self.judge(validation, on_progress)
         return best
+
+    def judge(self, examples: Sequence[Example], on_progress: OnProgress) -> list[Floats]:
+        """The best epoch's logits for the windows of each row, in this process alone."""
+        return _logits(NeuralModel.load(self._folder, self._recipe, self._model.device), examples, on_progress)
 
     def _step(self, batches: list[list[Lesson]], total: int) -> None:
         accelerator, step, place = self._accelerator, self._position.step, self._model.place
@@ -121,12 +125,8 @@ class Training:
     def _validate(self, validation: Sequence[Example], on_progress: OnProgress) -> list[Floats]:
         self._parallel.eval()
         share = math.ceil(len(validation) / self._accelerator.num_processes)
-        texts = [row.text for row in validation[self._accelerator.process_index * share :][:share]]
-        logits: list[Floats] = []
-        while len(logits) < len(texts):
-            logits += self._model.logits(texts[len(logits) : len(logits) + _VALIDATED_AT_ONCE])
-            on_progress(Progress("Validating", len(logits), len(texts)))
-        logits = gather_object(logits)
+        own_rows = validation[self._accelerator.process_index * share :][:share]
+        logits: list[Floats] = gather_object(_logits(self._model, own_rows, on_progress))
         if not all(np.isfinite(own).all() for own in logits):
             raise ProvenanceError("The model's scores are not finite; train again with a lower learning rate.")
         return logits
@@ -135,6 +135,14 @@ class Training:
         if self._accelerator.is_main_process:
             save_checkpoint(self._folder, self._optimizer, self._position)
         return time.monotonic()
+
+
+def _logits(model: NeuralModel, examples: Sequence[Example], on_progress: OnProgress) -> list[Floats]:
+    logits: list[Floats] = []
+    while len(logits) < len(examples):
+        logits += model.logits([row.text for row in examples[len(logits) : len(logits) + _VALIDATED_AT_ONCE]])
+        on_progress(Progress("Validating", len(logits), len(examples)))
+    return logits
 
 
 def _mixed_precision(place: torch.device) -> str:

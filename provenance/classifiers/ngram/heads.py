@@ -37,6 +37,7 @@ _CONTRASTS = (
     ((Label.MACHINE,), (Label.POLISHED,)),
     ((Label.MACHINE,), (Label.HUMANIZED,)),
     ((Label.MACHINE,), (Label.EDITED,)),
+    ((Label.POLISHED,), (Label.HUMANIZED,)),
     (_COMPLETED, _ASSISTANT),
 )
 
@@ -118,14 +119,14 @@ def domain_of(example: Example) -> str:
 
 
 def fit_heads(pieces: Pieces, allowed: NDArray[np.bool_], seed: int) -> Heads:
-    """From the allowed rows: a head for each contrast, then one for each class against the rest."""
+    """From the allowed rows: a head for each contrast, then one for each AI class against the rest."""
     usable = allowed[pieces.owners] & (pieces.sizes >= _FEWEST_WORDS)
     fit = partial(_fit_head, pieces, np.random.default_rng(seed))
     heads = [
         fit(usable & np.isin(pieces.writers, one + other), np.isin(pieces.writers, other), pieces.domains)
         for one, other in _CONTRASTS
     ]
-    heads += [fit(usable, pieces.labels == label, np.zeros_like(pieces.domains)) for label in Label]
+    heads += [fit(usable, pieces.labels == label, np.zeros_like(pieces.domains)) for label in list(Label)[1:]]
     weights = np.stack(heads, axis=1) * pieces.rarity[:, None] / np.sqrt(PIECE)  # a piece's sum is its log-odds
     scales = np.abs(weights).max(axis=0).clip(1e-9) / 127
     return Heads(np.rint(weights / scales).astype(np.int8), scales.astype(np.float32))

@@ -27,9 +27,9 @@ _FOLDS = 5
 _NEVER = -1  # the fold of a source that no fold keeps back
 _LARGE = 1 / 7  # a source with more of the rows is kept back one domain at a time
 # Weights in the second stage, each against 1.
-_HUMAN = 2.0  # the human class, against any other
+_CLASSES = np.array([2.0, 1.2, 1.2, 1.0, 1.0, 2.0, 1.5])  # by id
 _UNSEEN = 0.3  # rows from a source kept back, against rows from a group kept back
-_SPLICED = 0.3  # spliced rows of a class, against its real ones
+_SPLICED = 0.1  # spliced rows of a class, against its real ones
 
 
 def train_ngram(
@@ -45,11 +45,13 @@ def train_ngram(
     rows, by_group, by_source = _with_splices(examples, rng)
     pieces, real = Pieces.of(examples), slice(len(examples))
     groups = np.unique([example.group for example in examples], return_inverse=True)[1]
-    profiles, owned, folded = [], [], []
+    labels = np.array([row.label for row in rows])
+    profiles, owned, folded, taught = [], [], [], np.zeros((_FOLDS, classes), bool)
     for fold in range(_FOLDS):
         advance()
         allowed = (by_group[real] != fold) & ~np.isin(groups, groups[by_source[real] == fold])
         heads = fit_heads(pieces, allowed, seed + fold)
+        taught[fold, labels[real][allowed]] = True
         waiting = np.flatnonzero((by_group == fold) | (by_source == fold))
         for batch in batches([rows[row].text for row in waiting]):
             own, counts = heads.profiles(pieces.encoder.rows(batch), batch.bounds)
@@ -60,7 +62,10 @@ def train_ngram(
     advance()
     owners, folds = np.concatenate(owned), np.concatenate(folded)
     unseen = by_source[owners] == folds
-    lessons = _lessons([rows[row] for row in owners], np.vstack(profiles), unseen)
+    # Keeping back a class's only source leaves its head at 0, the score of a borderline text. The network would learn
+    # to give that class to all such texts, as it would class 4 to human essays.
+    untaught = unseen & (owners < len(examples)) & ~taught[folds, labels[owners]]
+    lessons = _lessons([rows[row] for row in owners], np.vstack(profiles), unseen, untaught)
     logits = np.empty((len(owners), classes))
     for fold in range(_FOLDS):
         network = fit_network(lessons, folds != fold, classes, 2, seed + fold)
@@ -71,10 +76,11 @@ def train_ngram(
     advance()
 
     def trial(of_unseen: bool) -> Trial:
-        windows = grouped(np.flatnonzero((unseen == of_unseen) & (owners < len(examples))), owners.item)
-        return Trial([examples[row] for row in windows], [logits[own] for own in windows.values()], of_unseen)
+        windows = grouped(np.flatnonzero((unseen == of_unseen) & ~untaught & (owners < len(examples))), owners.item)
+        return Trial([examples[row] for row in windows], [logits[own] for own in windows.values()])
 
-    return model, trial(False), trial(True) if unseen.any() else None
+    strange = trial(True)
+    return model, trial(False), strange if strange.examples else None
 
 
 def _with_splices(
@@ -115,14 +121,16 @@ def _source_folds(examples: Sequence[Example]) -> list[int]:
     return [folds[part_of(example)] for example in examples]
 
 
-def _lessons(rows: Sequence[Example], profiles: Floats, unseen: NDArray[np.bool_]) -> Lessons:
-    """From each window's row. Classes weigh the same, and within one each source and domain by its size's root."""
+def _lessons(
+    rows: Sequence[Example], profiles: Floats, unseen: NDArray[np.bool_], ignored: NDArray[np.bool_]
+) -> Lessons:
+    """From each window's row. Within a class, each source and domain weighs as the root of its size."""
     labels, spliced = np.array([row.label for row in rows]), np.array([row.source == SPLICED for row in rows])
     origins = np.unique([f"{row.source} {row.domain}" for row in rows], return_inverse=True)[1]
     kinds = (labels * 2 + unseen) * 2 + spliced
     cells = origins * (kinds.max() + 1) + kinds
     weights = np.bincount(cells)[cells] ** -0.5
     weights *= np.where(unseen, _UNSEEN, 1) * np.where(spliced, _SPLICED, 1) / np.bincount(kinds, weights)[kinds]
-    weights *= np.where(labels == Label.HUMAN, _HUMAN, 1) / np.bincount(labels, weights)[labels]
+    weights *= ~ignored * _CLASSES[labels] / np.bincount(labels, weights)[labels]
     # Real rows of classes 3 and 4 are mostly by base models, which no pattern gives away in a new source.
     return Lessons(profiles, labels, weights, spliced | ~np.isin(labels, (Label.CONTINUED, Label.MIXED)))
