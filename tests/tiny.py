@@ -24,7 +24,7 @@ def plain_text(words, seed=0):
 def marked_text(key, role, words, seed=0, choices=8):
     """Text from a stand-in model that hesitates evenly among a few words at each step. For layered keys."""
     rng = np.random.default_rng(seed)
-    marker = key.mark.marker(role, int(rng.integers(key.mark.sub_keys)), _VOCABULARY)
+    marker = key.mark.marker(role, key.mark.draw_sub_key(role, rng), _VOCABULARY)
     text = []
     for _ in range(words):
         tokens = rng.choice(len(LEXICON), (1, choices), replace=False)

@@ -29,7 +29,7 @@ class Reply:
         role: str = "",
     ) -> None:
         self.prompt, self.sampling, self.rng, self.key = prompt, sampling, rng, key
-        self.marker = key.mark.marker(role, int(rng.integers(key.mark.sub_keys)), model.vocabulary) if key else None
+        self.marker = key.mark.marker(role, key.mark.draw_sub_key(role, rng), model.vocabulary) if key else None
         self.tokens: list[int] = []
         self.finish_reason: str | None = None  # "stop", "length" or "cancelled"
         self.limit = min(sampling.max_new_tokens, model.context_length - len(prompt))

@@ -58,7 +58,7 @@ class MarkingProcessor:
         """The row's marker, having read the reply so far and nothing of the prompt."""
         row, length = self._rows.get(index), len(sequence)
         if not (row and length > row.start and np.array_equal(sequence[:-1], row.read[: length - 1])):
-            row = self._begin(sequence, int(self._rng.integers(self._key.mark.sub_keys)))
+            row = self._begin(sequence, self._key.mark.draw_sub_key(self._role, self._rng))
         elif length <= len(row.read):  # speculative decoding has taken tokens back
             row = self._begin(sequence[: row.start], row.sub_key)
         row.read_to(sequence)

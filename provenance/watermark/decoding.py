@@ -40,17 +40,16 @@ def decode_units(words: Words, units: Units, key: Key, alpha: float, keys: int =
     """One key's passages, when `keys` are being tried in all."""
     if not (len(words) and len(units.values)):
         return Decoding(1.0, ())
-    search = Search(key.mark.scores(units), key.mark, keys)
+    search = Search(key.mark.scores(units), key.mark, keys * len(key.roles))
     window = strongest = search.best_window()
     if window.p_value > alpha:
         return Decoding(window.p_value, ())
     found: list[Passage] = []
     opens, closes = _sentence_edges(words, units)
     while window.p_value <= alpha:
-        role = key.roles[window.row // key.mark.sub_keys]
         for first, last in search.take(window, opens, closes):
             start, end = int(units.starts[first]), int(units.ends[last - 1])
-            found.append(Passage(start, end, role, window.p_value, key.fingerprint, 0, key.mark.caution))
+            found.append(Passage(start, end, window.role, window.p_value, key.fingerprint, 0, key.mark.caution))
         window = search.best_window()
     passages: list[Passage] = []
     for passage in sorted(found, key=lambda passage: passage.start):

@@ -59,10 +59,9 @@ def _counted_tokens(serialised: str) -> NDArray[np.bool_]:
 
 class Fixed(Scheme):
     caution = 100
-    sub_keys = 1
 
     def __init__(self, roles: tuple[str, ...], partition: bytes, tokenizer: str, coverage: float, bias: float) -> None:
-        self.roles = roles
+        self.roles, self.sub_keys = roles, (1,) * len(roles)
         rows = np.unpackbits(np.frombuffer(partition, np.uint8).reshape(len(roles) + 1, -1), axis=1).astype(bool)
         self.favoured, self._counted = rows[:-1], rows[-1]
         self.tokenizer = load_tokenizer(tokenizer)

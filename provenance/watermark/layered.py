@@ -3,6 +3,9 @@
 A unit is (previous stem, stem): one AES block of eight little-endian 16-bit letters. Each role has one AES-256 key for
 every eight sub-keys. The encrypted unit holds a 16-bit number for each of them, whose bits are the unit's sides in the
 16 layers, the first layer lowest.
+
+Sub-keys keep replies to one prompt varied, and each is one more test to pay for. The first role, editing, has only one:
+its replies vary with the texts supplied, and hold too little mark to pay for more.
 """
 
 import hmac
@@ -21,7 +24,7 @@ from provenance.watermark.scheme import Marker, Scheme, Units, first_occurrences
 from provenance.watermark.vocabulary import Vocabulary
 
 LAYERS = SUB_KEYS = 16
-PARAMETERS = {"layers": LAYERS, "sub_keys": SUB_KEYS, "stem_letters": STEM_LETTERS}
+PARAMETERS = {"layers": LAYERS, "sub_keys": SUB_KEYS, "editing_sub_keys": 1, "stem_letters": STEM_LETTERS}
 _PER_BLOCK = 8
 # Falling evenly from 1 to 0.3, times 150: each layer leaves less entropy for the next, so later ones say less.
 WEIGHTS = 150 - 7 * np.arange(LAYERS)
@@ -41,18 +44,19 @@ _SHIFTS = np.arange(LAYERS, dtype=np.uint16)[:, None, None]
 
 class Layered(Scheme):
     caution = 10
-    sub_keys = SUB_KEYS
     deviation = math.sqrt((WEIGHTS**2).sum())
     reading = "layered"
 
     def __init__(self, secret: bytes, roles: tuple[str, ...]) -> None:
-        self.roles = roles
+        self.roles, self.sub_keys = roles, (1, *[SUB_KEYS] * (len(roles) - 1))
         # ECB is the point: each unit must map to the same bits wherever it stands.
-        self._ciphers = [
-            Cipher(algorithms.AES(hmac.digest(secret, f"layered/1/{role}/{part}".encode(), "sha256")), modes.ECB())
-            for role in roles
-            for part in range(SUB_KEYS // _PER_BLOCK)
-        ]
+        self._ciphers = {
+            (role, part): Cipher(
+                algorithms.AES(hmac.digest(secret, f"layered/1/{role}/{part}".encode(), "sha256")), modes.ECB()
+            )
+            for role, count in zip(roles, self.sub_keys, strict=True)
+            for part in range(math.ceil(count / _PER_BLOCK))
+        }
 
     def units(self, words: Words) -> Units:
         pairs = np.zeros((len(words), 2), "<u8")
@@ -64,18 +68,20 @@ class Layered(Scheme):
 
     def scores(self, units: Units) -> NDArray[np.int16]:
         blocks = units.values.tobytes()
-        scores = np.empty((len(self._ciphers), _PER_BLOCK, len(units.values)), np.int16)
-        for cipher, rows in zip(self._ciphers, scores, strict=True):
+        scores = np.empty((sum(self.sub_keys), len(units.values)), np.int16)
+        for cipher, rows in zip(
+            self._ciphers.values(), np.split(scores, range(1, len(scores), _PER_BLOCK)), strict=True
+        ):
             sides = np.frombuffer(cipher.encryptor().update(blocks), "<u2").reshape(-1, _PER_BLOCK)
-            _SCORES.take(sides.T, out=rows, mode="wrap")  # the default mode would copy `out`
-        return scores.reshape(len(self.roles) * SUB_KEYS, -1)
+            _SCORES.take(sides.T[: len(rows)], out=rows, mode="wrap")  # the default mode would copy `out`
+        return scores
 
     def tail(self, total: int, count: int) -> float:
         return math.erfc(total / self.deviation / math.sqrt(2 * count)) / 2
 
     def marker(self, role: str, sub_key: int, vocabulary: Vocabulary) -> Marker:
-        part, column = divmod(self.roles.index(role) * SUB_KEYS + sub_key, _PER_BLOCK)
-        return _LayeredMarker(self._ciphers[part], column, vocabulary)
+        part, column = divmod(sub_key, _PER_BLOCK)
+        return _LayeredMarker(self._ciphers[role, part], column, vocabulary)
 
 
 class _LayeredMarker(Marker):

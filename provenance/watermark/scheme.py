@@ -41,7 +41,7 @@ class Scheme(ABC):
 
     caution: ClassVar[int]  # reports state rarity this many times more cautiously than the p-value
     roles: tuple[str, ...]
-    sub_keys: int
+    sub_keys: tuple[int, ...]  # how many each role has
     deviation: float  # of one unit's score in unmarked text, where its mean is 0
     reading: Hashable  # equal for schemes that find the same units in a text
 
@@ -50,7 +50,7 @@ class Scheme(ABC):
 
     @abstractmethod
     def scores(self, units: Units) -> NDArray[np.int16]:
-        """Shape (roles * sub_keys, units), with a role's sub-keys in adjacent rows."""
+        """Shape (sub-keys of all roles, units), with a role's sub-keys in adjacent rows."""
 
     @abstractmethod
     def tail(self, total: int, count: int) -> float:
@@ -58,6 +58,9 @@ class Scheme(ABC):
 
     @abstractmethod
     def marker(self, role: str, sub_key: int, vocabulary: Vocabulary) -> Marker: ...
+
+    def draw_sub_key(self, role: str, rng: np.random.Generator) -> int:
+        return int(rng.integers(self.sub_keys[self.roles.index(role)]))
 
 
 def first_occurrences(hashes: NDArray[np.uint64]) -> NDArray[np.intp]:

@@ -19,6 +19,7 @@ _SMALLEST_P = 1e-300
 
 @dataclass(frozen=True)
 class Window:
+    role: str
     row: int
     start: int  # units
     end: int
@@ -53,11 +54,13 @@ def _grid(blocks: int) -> _Grid:
 
 
 class Search:
-    """Takes marked stretches out of `scores` (rows, units), the strongest first."""
+    """Takes marked stretches out of `scores` (rows, units), the strongest first.
 
-    def __init__(self, scores: NDArray[np.int16], scheme: Scheme, keys: int) -> None:
-        self._scores, self._scheme = scores, scheme
-        self._tests = keys * len(scores)
+    Alpha is split evenly among `tests` roles, of this key and any others, and a role's part among its sub-keys.
+    """
+
+    def __init__(self, scores: NDArray[np.int16], scheme: Scheme, tests: int) -> None:
+        self._scores, self._scheme, self._tests = scores, scheme, tests
         units = scores.shape[1]
         self._blocks = np.add.reduceat(scores, np.arange(0, units, BLOCK), axis=1, dtype=np.int16)  # at most 16 * 1560
         self._grid = _grid(self._blocks.shape[1])
@@ -65,18 +68,27 @@ class Search:
         self._taken = np.zeros(units, bool)
 
     def best_window(self) -> Window:
+        return min(self.best_windows(), key=lambda window: window.p_value)
+
+    def best_windows(self) -> Iterator[Window]:
+        """One for each role."""
         grid = self._grid
         sums: NDArray[np.integer] = np.zeros(
             (len(self._blocks), self._blocks.shape[1] + 1), np.int32 if len(self._taken) < 1e6 else np.int64
         )
         self._blocks.cumsum(axis=1, out=sums[:, 1:])
         totals = sums.take(grid.ends, axis=1) - sums.take(grid.starts, axis=1)
-        tops = totals.max(axis=0)
-        z = np.maximum(tops, 0) / self._scheme.deviation
-        best = int((z * z / (2 * self._counts) - grid.log_tests).argmax())  # close to -log p, which is enough to rank
-        start, count = int(grid.starts[best]) * BLOCK, int(self._counts[best])
-        p_value = self._scheme.tail(int(tops[best]), count) * math.exp(grid.log_tests[best]) * self._tests
-        return Window(int(totals[:, best].argmax()), start, start + count, min(max(p_value, _SMALLEST_P), 1.0))
+        first = 0
+        for role, sub_keys in zip(self._scheme.roles, self._scheme.sub_keys, strict=True):
+            rows = totals[first : first + sub_keys]
+            tops = rows.max(axis=0)
+            z = np.maximum(tops, 0) / self._scheme.deviation
+            best = int((z * z / (2 * self._counts) - grid.log_tests).argmax())  # near enough to -log p to rank by
+            start, count = int(grid.starts[best]) * BLOCK, int(self._counts[best])
+            tests = math.exp(grid.log_tests[best]) * sub_keys * self._tests
+            p_value = min(max(self._scheme.tail(int(tops[best]), count) * tests, _SMALLEST_P), 1.0)
+            yield Window(role, first + int(rows[:, best].argmax()), start, start + count, p_value)
+            first += sub_keys
 
     def take(self, window: Window, opens: NDArray[np.bool_], closes: NDArray[np.bool_]) -> list[tuple[int, int]]:
         """The edges of a significant window's passage, given which units open and close a sentence.

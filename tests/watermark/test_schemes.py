@@ -31,13 +31,13 @@ def test_layered_scores_follow_the_documented_format():
     secret = hmac.digest(KEY.secret, b"layered/1/creative/1", "sha256")
     block = Cipher(algorithms.AES(secret), modes.ECB()).encryptor().update("risitide".encode("utf-16-le"))
     sides = int.from_bytes(block[6:8], "little")  # sub-key 11
-    assert scores[16 + 11, 1] == sum((150 - 7 * layer) * (1 if sides >> layer & 1 else -1) for layer in range(16))
+    assert scores[1 + 11, 1] == sum((150 - 7 * layer) * (1 if sides >> layer & 1 else -1) for layer in range(16))
 
 
 def test_layered_version_1_never_changes():
     scores = KEY.mark.scores(KEY.mark.units(split_words("Naïve tides don’t ﬁt a 𐐀𐐁 Ωμέγα привет 한국어, naive tides")))
     assert KEY.fingerprint == "2eae1acc3d8a68e5"
-    assert hashlib.sha256(scores.astype("<i2").tobytes()).hexdigest()[:16] == "552547db816bf55b"
+    assert hashlib.sha256(scores.astype("<i2").tobytes()).hexdigest()[:16] == "a420110598928581"
 
 
 def test_fixed_version_1_never_changes():
