@@ -31,8 +31,7 @@ def decoder_p_values(key: Key, text: str) -> Floats:
     units = key.mark.units(split_words(text))
     if not len(units.values):
         return np.ones(len(key.roles))
-    by_role = np.split(key.mark.scores(units), len(key.roles))
-    return np.array([Search(scores, key.mark, 1).best_window().p_value for scores in by_role])
+    return np.array([window.p_value for window in Search(key.mark.scores(units), key.mark, 1).best_windows()])
 
 
 @dataclass(frozen=True, eq=False)
