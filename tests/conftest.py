@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import subprocess
@@ -33,10 +34,10 @@ class Result(subprocess.CompletedProcess):
 @pytest.fixture
 def cli(monkeypatch, capsys):
     """Runs the command in this process, through the same entry point as a user."""
-    import io
-
     from provenance.cli import shared
     from provenance.cli.app import main
+
+    monkeypatch.setenv("COLUMNS", "200")  # whatever terminal the tests run in
 
     def run(*arguments, stdin=""):
         data = stdin if isinstance(stdin, bytes) else stdin.encode()

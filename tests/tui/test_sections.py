@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+from provenance.classifiers.classifier import Classifier
+from provenance.evidence import StyleHint
 from provenance.store.tables.log import GenerationRow
 from provenance.workflows.audit import Choices, audit
 from provenance.workflows.findings import open_audit
@@ -102,8 +104,18 @@ async def test_a_classifier_is_run_over_an_audit(workspace, key, make_folder):
         await user.press("enter", "enter")
         assert "Revision 2 has hints for 5 documents" in user.told
         await user.press("1", "enter", "enter", "e")
-        assert "AI-polished" in user.sees
+        assert "No opinion" in user.sees  # made-up words are no language that it knows
+        assert "AI-polished" not in user.sees
     assert open_audit(workspace, "Spring").revision.options.classifier == "default"
+
+
+async def test_an_opinion_is_drawn_as_bars(workspace, key, make_folder, monkeypatch):
+    hint = StyleHint(1, (0.02, 0.83, 0.03, 0.03, 0.03, 0.03, 0.03))
+    monkeypatch.setattr(Classifier, "hints", lambda self, texts: [hint] * len(texts))
+    audit(workspace, [make_folder(key)], "Spring")
+    async with using(workspace, "Spring") as user:
+        await user.press("enter", "e")
+        assert all(part in user.sees for part in ("Resembles: AI-polished", "83%", "AI-written"))
 
 
 async def test_help_palette_and_theme(workspace, audited):
