@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 from typing import Annotated
@@ -62,6 +63,8 @@ def main() -> None:
     # Imports make many objects and no garbage; at the default threshold, collecting takes much of a short audit.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)  # nor is there any need to collect on the way out
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe's encoding may lack a name's letters
     try:
         app()
     except ProvenanceError as error:
