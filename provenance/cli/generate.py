@@ -1,12 +1,14 @@
 """`generate`."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from provenance.cli.prompts import Batch, Prompt, read_batch, read_prompt
 from provenance.cli.shared import Config, Json, open_workspace, print_json, progress_bar, say
 from provenance.errors import ProvenanceError
 from provenance.progress import Progress
@@ -21,8 +23,8 @@ app = typer.Typer()
 @app.command()
 def generate(
     context: typer.Context,
-    prompt: Annotated[str | None, typer.Argument(help="The request; - is standard input.")] = None,
-    batch: Annotated[Path | None, typer.Option(metavar="FILE", help='Rows with "id" and "prompt".')] = None,
+    prompt: Prompt = None,
+    batch: Batch = None,
     role: Annotated[str | None, typer.Option(help="The role to mark. Without it, the role is inferred.")] = None,
     model: Annotated[str | None, typer.Option(help="A Hugging Face name, or a folder.")] = None,
     key: Annotated[str | None, typer.Option(help="A fingerprint, or its start. The default is the newest.")] = None,
@@ -39,11 +41,10 @@ def generate(
 
     flags = {"model": model, "max_new_tokens": max_new_tokens, "temperature": temperature}
     assistant = Assistant(open_workspace(config, generation=flags), key, on_new_key=say)
-    request = Request(sys.stdin.read() if prompt == "-" else prompt or "", role, seed=seed)
     if batch:
-        _write_many(assistant, request, batch, as_json)
+        _write_many(assistant, Request("", role, seed=seed), batch, as_json)
     else:
-        _write_one(assistant, replace(request, stream=not as_json))
+        _write_one(assistant, Request(read_prompt(prompt), role, seed=seed, stream=not as_json))
 
 
 def _write_one(assistant: "Assistant", request: "Request") -> None:
@@ -58,18 +59,12 @@ def _write_one(assistant: "Assistant", request: "Request") -> None:
 
 def _write_many(assistant: "Assistant", base: "Request", path: Path, as_json: bool) -> None:
     """Every row is checked before anything is written, and replies are printed in the rows' order."""
-    from provenance.reading.rows import read_rows
     from provenance.workflows.generate import check_request
 
-    rows = list(read_rows(path, column="prompt"))
-    if not rows:
-        raise ProvenanceError(f'{path} holds no rows; give one a line, each with "id" and "prompt".')
-    requests = []
-    for number, row in enumerate(rows):
-        prompt, role = row.fields.get("prompt"), base.role or row.fields.get("role") or None
-        requests.append(replace(base, prompt=prompt if isinstance(prompt, str) else "", role=role, row=number))
+    rows = read_batch(path)
+    requests = [replace(base, prompt=row.fields["prompt"], row=number) for number, row in enumerate(rows)]
 
-    def for_each_row(step: Any) -> list[Any]:
+    def for_each_row(step: Callable[["Request"], Any]) -> list[Any]:
         results = []
         for row, request in zip(rows, requests, strict=True):
             try:
@@ -89,7 +84,7 @@ def _write_many(assistant: "Assistant", base: "Request", path: Path, as_json: bo
             assert update.result  # nothing is streamed here
             ready[update.job.request.row] = update.result
             while result := ready.pop(printed, None):
-                row_id = rows[printed].fields.get("id", rows[printed].line)
+                row_id = rows[printed].fields["id"]
                 if as_json:
                     print_json(_as_json(row_id, result))
                 else:
