@@ -16,8 +16,10 @@ Batch = Annotated[Path | None, typer.Option(metavar="FILE", help='Rows with "id"
 
 
 def read_prompt(prompt: str | None) -> str:
-    if not (text := sys.stdin.read() if prompt == "-" else prompt or "").strip():
-        raise ProvenanceError("The prompt is empty; give the text of a request.")
+    from provenance.workflows.roles import check_prompt
+
+    text = sys.stdin.read() if prompt == "-" else prompt or ""
+    check_prompt(text)
     return text
 
 

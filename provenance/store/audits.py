@@ -56,11 +56,6 @@ def last_document(session: Session, audit_id: int | None) -> int:
     return session.exec(select(func.max(DocumentRow.id)).where(DocumentRow.audit_id == audit_id)).one() or 0
 
 
-def count_documents(session: Session, audit_id: int | None, after: int = 0) -> int:
-    those = (DocumentRow.audit_id == audit_id, col(DocumentRow.id) > after)
-    return session.exec(select(func.count()).select_from(DocumentRow).where(*those)).one()
-
-
 def last_examined(session: Session, revision_id: int | None) -> int:
     return (
         session.exec(select(func.max(FindingRow.document_id)).where(FindingRow.revision_id == revision_id)).one() or 0

@@ -121,10 +121,10 @@ def entries(session: Session, audit_id: int, outcomes: Collection[Outcome] = tup
         yield Entry(name, Outcome(outcome), *rest)
 
 
-def count_documents(session: Session, audit_id: int) -> tuple[int, int]:
-    """Documents, and the submitters known among them."""
+def count_documents(session: Session, audit_id: int, after_id: int = 0) -> tuple[int, int]:
+    """Documents past `after_id`, and the submitters known among them."""
     query = select(func.count(), func.count(_DOCUMENTS.c.submitter.distinct())).where(_DOCUMENTS.c.audit_id == audit_id)
-    documents, submitters = session.connection().execute(query).one()
+    documents, submitters = session.connection().execute(query.where(_DOCUMENTS.c.id > after_id)).one()
     return documents, submitters
 
 

@@ -10,7 +10,7 @@ from provenance import __version__
 from provenance.errors import ProvenanceError
 from provenance.progress import OnProgress, Progress, ignore_progress
 from provenance.store import audits, log
-from provenance.store.documents import find_audit
+from provenance.store.documents import count_documents, find_audit
 from provenance.store.tables.audits import RevisionRow
 from provenance.store.tables.base import now
 from provenance.workflows.classifiers import load_classifier
@@ -125,7 +125,7 @@ def _examine(workspace: Workspace, audit_id: int, options: AuditOptions, on_prog
     assert revision.id is not None
     with workspace.database.read() as session:
         last = audits.last_examined(session, revision.id)
-        total = audits.count_documents(session, audit_id, after=last)
+        total, _ = count_documents(session, audit_id, last)
     examiner, done = Examiner(workspace, keys, use_log=options.use_log, template=options.template), 0
     for batch in batches(workspace, audit_id, after=last):
         on_progress(Progress("Examining", done, total))

@@ -25,7 +25,7 @@ from provenance.wording import mark_strength
 from provenance.workflows.log import get_generation
 from provenance.workflows.log_index import index_generations
 from provenance.workflows.marking import KeySource, check_key_marks, check_role
-from provenance.workflows.roles import infer_role
+from provenance.workflows.roles import check_prompt, infer_role
 from provenance.workflows.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -97,8 +97,7 @@ class _Running:
 
 def check_request(workspace: Workspace, request: Request) -> None:
     """The checks that need no model, so that they answer at once."""
-    if not request.prompt.strip():
-        raise ProvenanceError("The prompt is empty; give the text of a request.")
+    check_prompt(request.prompt)
     if request.role is not None:
         check_role(workspace.settings, request.role)
     try:

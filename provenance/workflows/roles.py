@@ -14,6 +14,11 @@ if TYPE_CHECKING:
 __all__ = ["RoleDecision", "RoleSource", "infer_role"]
 
 
+def check_prompt(prompt: str) -> None:
+    if not prompt.strip():
+        raise ProvenanceError("The prompt is empty; give the text of a request.")
+
+
 def infer_role(
     settings: Settings, request: str, context: Turns = (), *, load_model: Callable[[], "LanguageModel"]
 ) -> RoleDecision:

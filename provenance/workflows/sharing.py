@@ -9,7 +9,7 @@ from provenance.documents import Document
 from provenance.fairness import Fingerprints, among, sampled_fingerprints, shared_among
 from provenance.progress import OnProgress, Progress
 from provenance.store import audits
-from provenance.store.documents import load_document
+from provenance.store.documents import count_documents, load_document
 from provenance.store.tables.audits import RevisionRow
 from provenance.text.words import Words, split_words
 from provenance.workflows.examine import Examiner, batches
@@ -45,7 +45,7 @@ def _shared(workspace: Workspace, row: RevisionRow, on_progress: OnProgress) -> 
     """The fingerprints of found passages that enough submitters hold, whether or not they were found there too."""
     enough = revision_from(row).options.shared_by
     with workspace.database.read() as session:
-        total = audits.count_documents(session, row.audit_id)
+        total, _ = count_documents(session, row.audit_id)
     suspects = [suspect for _, _, suspect in _suspects(workspace, row)] if total >= enough else []
     if not suspects:
         return np.zeros(0, np.uint64)
